@@ -1,0 +1,1 @@
+"""Immutable values that every other layer shares. Imports nothing else of ours."""
