@@ -1,0 +1,1 @@
+"""Text as people paste it and as commands print it: damage, tables, values and phrasing."""

@@ -1,0 +1,47 @@
+"""The unit that readers work on: the output of one command on one host, as far as the text tells."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from jobexplain.model.capture import Line
+from jobexplain.model.fact import Fact
+
+
+@dataclass
+class Block:
+    lines: list[Line]  # damage undone; blank lines and fences stay, as empty text
+    command: str | None = None  # from a prompt, or the live capture's name
+    host: str | None = None
+    job: str | None = None
+    live: bool = False
+    elided: bool = False  # "..." stood for lines
+    taken: set[int] = field(default_factory=set)
+
+    @property
+    def program(self) -> str | None:
+        """The command's first word, without sudo, variable assignments or a folder."""
+        words = (word for word in (self.command or "").split() if "=" not in word and word not in ("sudo", "env"))
+        return next((word.rpartition("/")[2] for word in words), None)
+
+    def unread(self) -> list[Line]:
+        return [line for line in self.lines if line.number not in self.taken]
+
+    def take(self, *lines: Line) -> None:
+        """Mark lines as read, so that no later reader sees them and the report does not list them as skipped."""
+        self.taken.update(line.number for line in lines)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns the lines that it recognises into facts, takes them, and leaves the rest.
+
+    A live capture goes only to the readers that list its program. A paste goes to those first, then to all others.
+    """
+
+    name: str  # shown in the report: "squeue"
+    programs: tuple[str, ...]
+    read: Callable[[Block], Iterable[Fact]]
+
+
+def reader(name: str, *programs: str) -> Callable[[Callable[[Block], Iterable[Fact]]], Reader]:
+    return lambda read: Reader(name, programs, read)

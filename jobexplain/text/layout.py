@@ -1,0 +1,74 @@
+"""One table's columns, and how a line is cut into its cells."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from jobexplain.model.capture import Line
+
+# Patterns for a column's cells. A pattern of one's own must have no capturing group.
+WORD = r"\S++"
+INTEGER = r"-?\d++"
+DECIMAL = r"-?\d++(?:[.,]\d++)?"
+TEXT = r"\S++(?: ++\S++){0,11}?"  # may hold spaces; in the last column it takes the rest of the line
+
+
+class Layout:
+    """Cells are found by their delimiter, by the ruler under the header, or else by their shape alone."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        patterns: Mapping[str, str],
+        optional: Collection[str] = (),
+        header: Line | None = None,
+        delimiter: str | None = None,
+        boxed: bool = False,
+    ) -> None:
+        self.names = tuple(names)
+        self.header = header
+        self.delimiter = delimiter
+        self.boxed = boxed
+        self.spans: list[tuple[int, int]] | None = None
+        self._patterns = [patterns.get(name, WORD) for name in names]
+        self._optional = optional
+        self.open_ended = self._patterns[-1] == TEXT
+        self.distinctive = sum(pattern not in (WORD, TEXT) for pattern in self._patterns) >= 3
+
+    def cut(self, text: str) -> Sequence[str | None] | None:
+        if self.delimiter:
+            return self._cut_at_delimiters(text, self.delimiter)
+        if self.spans and (cells := self._cut_at_ruler(text, self.spans)):
+            return cells
+        match = self.shape.match(text)
+        return match.groups() if match else None
+
+    @cached_property
+    def shape(self) -> re.Pattern[str]:
+        """Group N matches column N, from 1."""
+        patterns = [*self._patterns[:-1], ".++"] if self.open_ended else self._patterns
+        cells = [rf"\s*+({pattern})(?!\S)" for pattern in patterns]
+        parts = [
+            f"(?:{cell})?" if name in self._optional else cell for name, cell in zip(self.names, cells, strict=True)
+        ]
+        # With no last column to take it, what follows is a remark or a column that the header does not name.
+        return re.compile("".join(parts) + ("" if self.distinctive else r"\s*+$"))
+
+    def _cut_at_delimiters(self, text: str, delimiter: str) -> list[str] | None:
+        cells = (text.strip().removeprefix(delimiter).removesuffix(delimiter) if self.boxed else text).split(delimiter)
+        surplus = len(cells) - len(self.names)
+        if surplus > 0 and not cells[-1].strip():  # as `sacct -p` ends its lines
+            cells.pop()
+            surplus -= 1
+        if surplus > 0 and TEXT in self._patterns:  # free text may hold the delimiter
+            start = len(self.names) - 1 if self.open_ended else self._patterns.index(TEXT)
+            cells[start : start + surplus + 1] = [delimiter.join(cells[start : start + surplus + 1])]
+        return [cell.strip() for cell in cells] if len(cells) == len(self.names) else None
+
+    def _cut_at_ruler(self, text: str, spans: list[tuple[int, int]]) -> list[str] | None:
+        if any(text[start - 1 : start].strip() for start, _ in spans[1:]):
+            return None
+        cells = [text[start:end].strip() for start, end in spans[:-1]] + [text[spans[-1][0] :].strip()]
+        filled = [(cell, pattern) for cell, pattern in zip(cells, self._patterns, strict=True) if cell]
+        fits = all(pattern in (WORD, TEXT) or re.fullmatch(pattern, cell) for cell, pattern in filled)
+        return cells if fits and cells[0] else None

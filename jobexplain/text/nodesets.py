@@ -1,0 +1,55 @@
+"""Node sets such as `n[01-64],gpu3`."""
+
+import functools
+import math
+import re
+from collections.abc import Iterable
+
+from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
+
+from jobexplain.model.errors import TooLarge
+from jobexplain.text.limits import LARGEST_NODE_SET
+
+_RANGES = r"\[\d{1,18}+(?:[-,]\d{1,18}+)*+\]"
+_PATTERN = rf"[A-Za-z0-9](?:[A-Za-z0-9._-]|{_RANGES})*+"
+_SET = re.compile(rf"{_PATTERN}(?:,{_PATTERN})*+")
+_HOST = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,252}")
+_NO_NODES = {"None", "n/a", "N/A"}
+
+
+def is_host_name(text: str) -> bool:
+    return bool(_HOST.fullmatch(text))
+
+
+@functools.lru_cache(maxsize=256)
+def expand(text: str | None) -> tuple[str, ...]:
+    """The names, each once, in the order written. Text that is no node set, or was cut short, gives none."""
+    if not text or text in _NO_NODES or not _SET.fullmatch(text):
+        return ()
+    patterns = re.findall(_PATTERN, text)
+    if sum(map(_size, patterns)) > LARGEST_NODE_SET:
+        raise TooLarge(f"The node set {text[:60]} names more than {LARGEST_NODE_SET:,} nodes, which is the limit.")
+    try:
+        groups = [NodeSet(pattern, resolver=RESOLVER_NOGROUP) if "[" in pattern else [pattern] for pattern in patterns]
+    except NodeSetException:
+        return ()
+    return tuple(dict.fromkeys(name for group in groups for name in group))
+
+
+def fold(names: Iterable[str]) -> str:
+    """`n[1-3],gpu1`. Names that are not host names, such as queue instances, are listed as they are."""
+    unique = list(dict.fromkeys(names))
+    if len(unique) < 2 or not all(map(is_host_name, unique)):
+        return ",".join(unique)
+    try:
+        return str(NodeSet.fromlist(unique, resolver=RESOLVER_NOGROUP))
+    except NodeSetException:
+        return ",".join(unique)
+
+
+def _size(pattern: str) -> int:
+    def count(ranges: str) -> int:
+        spans = (span.split("-") for span in ranges[1:-1].split(","))
+        return sum(abs(int(span[-1]) - int(span[0])) + 1 for span in spans)
+
+    return math.prod(count(ranges) for ranges in re.findall(_RANGES, pattern))

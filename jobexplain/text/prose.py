@@ -1,0 +1,25 @@
+"""Tells a person's sentences from a command's output."""
+
+import re
+
+_WORD = re.compile(r"[(\"'`]?[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'`]?[.,:;!?]*")
+_SIGN_OFF = re.compile(r"(thanks|thank you|cheers|regards|best|hi|hello|dear)\b", re.IGNORECASE)
+
+
+def is_prose(text: str) -> bool:
+    words = text.split(maxsplit=40)[:40]
+    if not words or "   " in text.strip() or text.isupper():
+        return False
+    plain = sum(bool(_WORD.fullmatch(word)) for word in words)
+    if len(words) >= 4:
+        return plain >= 0.7 * len(words)
+    return plain >= len(words) - 1 and words[0].istitle() and (words[-1][-1] in ".:?!," or bool(_SIGN_OFF.match(text)))
+
+
+def looks_like_output(text: str) -> bool:
+    """Columns, `key=value` pairs or mostly figures: a line that the user expects us to have read."""
+    words = text.split(maxsplit=40)[:40]
+    if len(words) < 2 or is_prose(text):
+        return False
+    figures = sum("=" in word or any(map(str.isdigit, word[:40])) for word in words)
+    return figures >= max(2, len(words) / 3) or (figures > 0 and "  " in text.strip())
