@@ -1,0 +1,5 @@
+import sys
+
+from jobexplain.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Puts a snapshot and its findings together as the report document."""

@@ -1,0 +1,1 @@
+"""Process listings: readers, the node probe, the forest, balance and rules."""

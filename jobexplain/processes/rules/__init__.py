@@ -1,0 +1,1 @@
+"""Rules that judge processes, under any scheduler or none."""

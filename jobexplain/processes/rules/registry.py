@@ -1,0 +1,5 @@
+"""The process rules."""
+
+from jobexplain.model.rule import Rule
+
+RULES: tuple[Rule, ...] = ()

@@ -1,0 +1,44 @@
+"""The clusters file, which JOBEXPLAIN_CLUSTERS names."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from jobexplain.model.errors import BadInput
+
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Cluster(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    scheduler: Literal["slurm", "gridengine", "hyperqueue"]
+    host: str | None = None  # None runs the commands on this machine
+    ssh_config: str | None = None
+    ssh: Literal["paramiko", "system"] = "paramiko"
+    setup: str | None = None
+    server_dir: str | None = None  # HyperQueue: the server's folder
+    owner: str | None = None  # HyperQueue: the one user who may use this entry, besides staff
+    connect_timeout: Seconds = 10
+    command_timeout: Seconds = 20
+
+
+def load_clusters(path: str | None = None) -> dict[str, Cluster]:
+    """The configured clusters by name; none when no file is named."""
+    path = path or os.environ.get("JOBEXPLAIN_CLUSTERS")
+    if not path:
+        return {}
+    try:
+        tables = msgspec.toml.decode(Path(path).read_text(encoding="utf-8-sig"), type=dict[str, dict[str, Any]])
+    except (OSError, ValueError) as error:
+        raise BadInput(f"The clusters file {path} cannot be read: {error}") from error
+    return {name: _cluster(path, name, table) for name, table in tables.items()}
+
+
+def _cluster(path: str, name: str, table: dict[str, Any]) -> Cluster:
+    try:
+        return msgspec.convert({**table, "name": name}, Cluster)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"Cluster [{name}] in {path} is wrong: {error}") from error

@@ -1,0 +1,1 @@
+"""What a job wrote to its own output files, under any scheduler."""
