@@ -1,0 +1,8 @@
+from hypothesis import settings
+
+from tests.lab.slurm import slurm_lab
+
+__all__ = ["slurm_lab"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
