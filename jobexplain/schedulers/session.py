@@ -15,6 +15,7 @@ from jobexplain.text.captures import make_capture
 @dataclass(frozen=True)
 class Query:
     command: str  # a shell command that only reads, with every outside value quoted; its first word picks the readers
+    name: str | None = None  # stands for a long command in the report, and then picks the readers
     cluster_wide: bool = False  # the same for every job, so one answer serves many look-ups
     job: str | None = None
     optional: bool = False  # a failure is usual and says nothing, so it leaves no capture
@@ -72,7 +73,7 @@ class Session:
 
 def capture_of(query: Query, result: Result) -> Capture:
     return make_capture(
-        query.command,
+        query.name or query.command,
         query.scrub(result.output) if query.scrub else result.output,
         host=result.host,
         captured_at=result.started_at,
