@@ -1,0 +1,1 @@
+"""What each of the reasons that Slurm gives for a job means."""

@@ -1,0 +1,67 @@
+"""What can be said of a waiting job from its reason alone."""
+
+import re
+import shlex
+
+from msgspec import structs
+
+from jobexplain.model.findings import Finding
+from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.reasons.lookup import meaning_of
+from jobexplain.schedulers.slurm.reasons.meaning import SHOW_JOB, SHOW_NODES, SHOW_QUEUE, Meaning
+from jobexplain.text.nodesets import expand
+from jobexplain.text.phrases import say_job
+
+_UNAVAILABLE = re.compile(r"Unavailable(?:Nodes)?: ?([\w\[\],.-]+)")
+_NO_REASON = Meaning(
+    "unknown",
+    "wait",
+    "is waiting, and this output does not say why",
+    "The controller knows the reason; accounting records and logs mostly do not.",
+    next=(SHOW_JOB, SHOW_QUEUE),
+    confidence="possible",
+)
+_OWN_WORDS = Meaning(
+    "unknown",
+    "user",
+    "is waiting, and Slurm says: {reason}",
+    "That is none of Slurm's standard reasons. It may come from a plugin of the site, or have been cut short.",
+    next=(SHOW_JOB, SHOW_NODES),
+    confidence="possible",
+)
+
+
+def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
+    meaning = (meaning_of(job.reason) or _OWN_WORDS) if job.reason else _NO_REASON
+    nodes = listed[1] if (listed := _UNAVAILABLE.search(job.reason or "")) else ""
+    words = {
+        "account": f"account {job.account}" if job.account else "its account",
+        "qos": f"QOS {job.qos}" if job.qos else "its QOS",
+        "partition": f"partition {job.queue}" if job.queue else "its partition",
+        "nodes": nodes,
+        "reason": f"`{job.reason}`",
+    }
+    values = {
+        "job": shlex.quote(job.id.partition("_[")[0]) if job.id else "JOBID",
+        "user": shlex.quote(job.owner) if job.owner else "$USER",
+        "account": shlex.quote(job.account or "ACCOUNT"),
+        "partition": shlex.quote(job.queue or "PARTITION"),
+    }
+    return Finding(
+        cause=meaning.cause,
+        scheduler="slurm",
+        job=job.id,
+        severity="note" if meaning.cause == "unknown" else "blocker",
+        confidence=meaning.confidence,
+        action=meaning.action,
+        title=f"{say_job(job.id)} {meaning.says.format_map(words)}.",
+        detail=f"Slurm's reason is `{job.reason}`. {meaning.detail}" if job.reason else meaning.detail,
+        evidence=snapshot.cite(job.at("reason"), job.at("state")),
+        fixes=tuple(
+            structs.replace(fix, command=fix.command and fix.command.format_map(values)) for fix in meaning.fixes
+        ),
+        next=tuple(structs.replace(step, command=step.command.format_map(values)) for step in meaning.next),
+        hosts=expand(nodes),
+        root=next((words[name] for name in ("qos", "account", "partition") if f"{{{name}}}" in meaning.says), None),
+    )
