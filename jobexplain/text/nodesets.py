@@ -8,17 +8,13 @@ from collections.abc import Iterable
 from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 
 from jobexplain.model.errors import TooLarge
+from jobexplain.model.hosts import is_host_name
 from jobexplain.text.limits import LARGEST_NODE_SET
 
 _RANGES = r"\[\d{1,18}+(?:[-,]\d{1,18}+)*+\]"
 _PATTERN = rf"[A-Za-z0-9](?:[A-Za-z0-9._-]|{_RANGES})*+"
 _SET = re.compile(rf"{_PATTERN}(?:,{_PATTERN})*+")
-_HOST = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,252}")
 _NO_NODES = {"None", "n/a", "N/A"}
-
-
-def is_host_name(text: str) -> bool:
-    return bool(_HOST.fullmatch(text))
 
 
 @functools.lru_cache(maxsize=256)
