@@ -25,6 +25,7 @@ class Share(Struct, frozen=True, kw_only=True):
 class Job(Fact, frozen=True, kw_only=True):
     scheduler: str
     id: str | None  # None when a paste has lost it
+    raw_id: str | None = None  # the number of an array task or component, as in cgroups and logs
     name: str | None = None
     owner: str | None = None
     state: str | None = None  # the scheduler's own word, in full

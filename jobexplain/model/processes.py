@@ -20,6 +20,8 @@ class Thread(Struct, frozen=True, kw_only=True, gc=False):
     cpu_percent_now: float | None = None
     processor: int | None = None
     allowed_cpus: str | None = None
+    queued_seconds: float | None = None  # ready to run, but waiting for a CPU
+    queued_percent_now: float | None = None
 
 
 class Process(Struct, frozen=True, kw_only=True, gc=False):
@@ -30,12 +32,15 @@ class Process(Struct, frozen=True, kw_only=True, gc=False):
     drawn_depth: int | None = None  # the depth that forest art gives
     user: str | None = None
     state: str | None = None  # as printed, flags included: "Ssl+"
+    state_before: str | None = None  # at the start of the sampling window
     tty: str | None = None
     start: str | None = None  # as printed: "Nov11"
     elapsed: float | None = None
     cpu_seconds: float | None = None
     cpu_percent: float | None = None  # over its life, as ps gives it
     cpu_percent_now: float | None = None  # over a sampling window, as top and the probe give it
+    reaped_seconds: float | None = None  # the CPU time of its children that have ended
+    reaped_percent_now: float | None = None
     memory: int | None = None  # resident
     processor: int | None = None
     allowed_cpus: str | None = None  # "0-3,8"
@@ -66,6 +71,17 @@ class Listing(Fact, frozen=True, kw_only=True):
     processes: tuple[Process, ...]
     load: Load | None = None
     partial: bool = False  # filtered or elided, so an absent process proves nothing
+
+
+class Search(Fact, frozen=True, kw_only=True):
+    """One run of the probe: whose processes it looked for. It gives an empty listing its meaning."""
+
+    host: str | None
+    scheduler: str | None
+    jobs: tuple[str, ...]
+    blind: str | None = None  # why it cannot have seen them all
+    held_cpus: int | None = None  # this and the next are the job's on this host, known when it ran inside the job
+    held_gpus: int | None = None
 
 
 class Gpu(Fact, frozen=True, kw_only=True):

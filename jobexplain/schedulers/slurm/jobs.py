@@ -10,7 +10,6 @@ class SlurmJob(Job, frozen=True, kw_only=True):
     """`id` is spelled as squeue prints it: `27`, `27_3`, `27_[4-9%2]`, `21+1`."""
 
     scheduler: str = "slurm"
-    raw_id: str | None = None  # the number of an array task or component, as in cgroups and logs
     account: str | None = None
     qos: str | None = None
     priority: int | None = None
