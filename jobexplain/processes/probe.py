@@ -14,3 +14,12 @@ def probe_script() -> str:
 def probe_command(arguments: Sequence[str]) -> str:
     """Runs the script from standard input, so that nothing is installed on the node."""
     return shlex.join(["sh", "-s", "--", *arguments])
+
+
+def owner_command(scheduler: str | None, job_id: str | None, nodes: int) -> str:
+    """How a job's owner runs the script. Outside Slurm it is for a shell on the node."""
+    if scheduler != "slurm" or job_id is None:
+        return f"sh {PROBE_NAME}"
+    # Without --nodes, srun would start the one task on one node only.
+    spread = [f"--nodes={nodes}", "--ntasks-per-node=1"] if nodes else []
+    return shlex.join(["srun", f"--jobid={job_id}", "--overlap", *spread, "sh", PROBE_NAME])
