@@ -9,6 +9,7 @@ from msgspec import Struct
 from jobexplain.model.fact import Fact
 
 Phase = Literal["waiting", "starting", "running", "suspended", "ending", "ended"]
+_SENT_SIGNALS = {1, 2, 9, 10, 12, 15, 24}  # HUP, INT, KILL, USR1, USR2, TERM, XCPU
 
 
 class Share(Struct, frozen=True, kw_only=True):
@@ -53,6 +54,12 @@ class Job(Fact, frozen=True, kw_only=True):
     @property
     def key(self) -> Hashable | None:
         return self.id
+
+    @property
+    def crashed(self) -> bool:
+        """Whether it failed by its own doing, rather than on a signal that a scheduler or a person sends."""
+        signal = self.signal or (self.exit_code or 0) - 128
+        return bool(self.failed and (self.signal or 0 < (self.exit_code or 0) < 256)) and signal not in _SENT_SIGNALS
 
     def outdated(self, earlier: Self) -> frozenset[str]:
         if None in (self.phase, earlier.phase) or self.phase == earlier.phase:

@@ -1,7 +1,7 @@
 """Lists the parts of the output folder."""
 
-from jobexplain.model.rule import Rule
-from jobexplain.text.block import Reader
+from jobexplain.schedulers.output.last_words import last_words
+from jobexplain.schedulers.output.messages import read_output
 
-READERS: tuple[Reader, ...] = ()
-RULES: tuple[Rule, ...] = ()
+READERS = (read_output,)
+RULES = (last_words,)
