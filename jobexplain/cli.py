@@ -20,8 +20,8 @@ def build_parser() -> argparse.ArgumentParser:
     cluster_help = "a cluster of the clusters file; needed only when it lists several"
 
     serve = command("serve", "run the web server, the worker and beat (the default)")
-    serve.add_argument("--bind", default="127.0.0.1", metavar="ADDRESS")
-    serve.add_argument("--port", default=8000, type=int, metavar="N")
+    serve.add_argument("--bind", metavar="ADDRESS", help="an address or unix:PATH; default: 127.0.0.1")
+    serve.add_argument("--port", default=8000, type=int, metavar="N", help="default: 8000")
     serve.add_argument("--only", choices=("web", "worker", "beat"))
 
     explain = command("explain", "explain files, or with no file a live job")

@@ -1,0 +1,1 @@
+"""Who someone is: sign-in, tokens and staff."""

@@ -1,0 +1,23 @@
+"""The nightly purge."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+
+from reports.models import Allowance, JobList, Lock, LookUp, SharedAnswer, ShareLink, StoredReport
+
+
+def purge_old() -> None:
+    now = timezone.now()
+    yesterday = now - timedelta(days=1)
+    ShareLink.objects.filter(expires_at__lte=now).delete()
+    oldest_report = now - timedelta(days=settings.CONFIG.retention_days)
+    StoredReport.objects.filter(created_at__lt=oldest_report, share_links=None).only("id").delete()
+    LookUp.objects.filter(at__lt=now - timedelta(days=settings.CONFIG.log_retention_days)).delete()
+    JobList.objects.filter(created_at__lt=yesterday).delete()
+    SharedAnswer.objects.filter(good_until__lt=now).delete()
+    Lock.objects.filter(lease_until__lt=yesterday).delete()
+    Allowance.objects.filter(restored_at__lt=now).delete()
+    Session.objects.filter(expire_date__lt=now).delete()

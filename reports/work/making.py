@@ -1,0 +1,47 @@
+"""Makes the report of a row."""
+
+from contextlib import suppress
+
+from django.core.exceptions import ObjectDoesNotExist
+
+from jobexplain.collect import collect
+from jobexplain.explain import explain
+from jobexplain.model.report import Report
+from reports.changes import changes_between
+from reports.models import Status, StoredReport
+from reports.models.packing import pack
+from reports.submit import cluster_named
+from reports.work.attempts import Outcome
+from reports.work.shared import SharedInDatabase
+
+
+def make_report(row: StoredReport) -> Outcome:
+    if row.lane:
+        # Only a look-up by staff has no owner yet.
+        collection = collect(cluster_named(row.lane), row.job, user=row.owner or None, shared=SharedInDatabase())
+        owner, content = collection.owner or "", {"collection": pack(collection)}
+    else:
+        collection, owner, content = row.collection, row.owner, {}
+    report = explain(collection, row.job or None)
+    columns = {
+        "owner": owner,
+        "cluster": row.cluster or _storable(report.cluster),
+        "job": _storable(report.verdict.job) or row.job,
+        "cause": report.verdict.cause,
+        "action": report.verdict.action,
+        "headline": _storable(report.verdict.headline),
+        "changes": _changes(row, report),
+    }
+    return Outcome(columns, {**content, "document": pack(report)})
+
+
+def _changes(row: StoredReport, report: Report) -> list[str]:
+    with suppress(ObjectDoesNotExist):  # the earlier report may be deleted at any moment
+        if row.previous and row.previous.status == Status.DONE:
+            return [_storable(change) for change in changes_between(row.previous.document, report)]
+    return []
+
+
+def _storable(text: str | None) -> str:
+    """PostgreSQL takes no NUL, which an escape in the input can spell."""
+    return (text or "").replace("\0", " ")
