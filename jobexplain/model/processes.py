@@ -70,6 +70,7 @@ class Listing(Fact, frozen=True, kw_only=True):
     host: str | None
     processes: tuple[Process, ...]
     load: Load | None = None
+    job: str | None = None  # the job that it was made for; it may list the owner's other processes too
     partial: bool = False  # filtered or elided, so an absent process proves nothing
 
 
