@@ -2,22 +2,16 @@
 
 from dataclasses import dataclass
 
-from msgspec import Struct
-
-from jobexplain.model.processes import Listing, Process, Role
+from jobexplain.model.processes import Listing
 from jobexplain.model.snapshot import Snapshot, derived
+from jobexplain.processes.attribution import job_in_command
+from jobexplain.processes.inference import infer_parents
+from jobexplain.processes.joining import Host, hosts_of, nodes_of
+from jobexplain.processes.node import Node
+from jobexplain.processes.parents import in_tree_order, link_listed
+from jobexplain.processes.roles import role_by_itself, settle_roles
 
-
-class Node(Struct, eq=False):
-    process: Process
-    parent: "Node | None" = None
-    children: "list[Node] | tuple[()]" = ()
-    depth: int = 0
-    ppid: int | None = None  # as listed, drawn or inferred; the parent itself may be missing from the listing
-    ppid_inferred: bool = False
-    role: Role = "work"
-    scheduler: str | None = None
-    job: str | None = None
+__all__ = ["Forest", "Node", "forests"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +23,24 @@ class Forest:
 
 @derived
 def forests(snapshot: Snapshot) -> list[Forest]:
-    return [
-        Forest(
-            listing.host, [Node(p, ppid=p.ppid, scheduler=p.scheduler, job=p.job) for p in listing.processes], [listing]
-        )
-        for listing in snapshot.all(Listing)
-    ]
+    return [_forest(host) for host in hosts_of(snapshot.all(Listing))]
+
+
+def _forest(host: Host) -> Forest:
+    nodes = nodes_of(host.listings)
+    for node in nodes:
+        node.role = role_by_itself(node.process)
+        if node.job is None and (job := job_in_command(node.process.command)):
+            node.scheduler, node.job = job
+    link_listed(nodes)
+    infer_parents(nodes)
+    nodes = in_tree_order(nodes)
+    _hand_down_jobs(nodes)
+    settle_roles(nodes)
+    return Forest(host.name, nodes, host.listings)
+
+
+def _hand_down_jobs(nodes: list[Node]) -> None:
+    for node in nodes:
+        if node.job is None and node.parent:
+            node.scheduler, node.job = node.parent.scheduler, node.parent.job
