@@ -90,7 +90,7 @@ def _facts(run: _Run) -> Iterator[Fact]:
     records = {record.integer("pid"): record for record in run.records["process"]}
     processes = tuple(_process(record, threads[pid], scheduler) for pid, record in records.items() if pid is not None)
     whole = any(end.integer("processes") == len(processes) for end in run.records["end"])
-    load = node and Load(line=node.line, cpus=node.integer("cpus"), load_average=node.number("load"))
+    load = Load(line=node.line, cpus=node.integer("cpus"), load_average=node.number("load")) if node else None
     yield Listing(line=run.line, tool="probe", host=run.host, processes=processes, load=load, partial=not whole)
     yield from (_gpu(record, run.host) for record in run.records["gpu"])
     if node:
