@@ -46,7 +46,7 @@ class TableFormat:
             words = [word.strip() for word in text.strip(delimiter).upper().split(delimiter)]
         else:
             words = self._words.findall(text.upper())
-        names = [self._full_name(word) for word in words]
+        names = self._numbered([self._full_name(word) for word in words])
         if not self._mostly_known(names) or not self.recognises(names):
             return None
         boxed = delimiter is not None and text.startswith(delimiter)
@@ -59,6 +59,13 @@ class TableFormat:
     def _mostly_known(self, names: list[str]) -> bool:
         known = sum(name in self.columns for name in names)
         return known >= 2 and known >= len(names) * 0.4 and not any(name[:1].isdigit() for name in names)
+
+    def _numbered(self, names: list[str]) -> list[str]:
+        """A format that knows `NAME#2` tells a second column of one name from the first."""
+        return [
+            f"{name}#2" if f"{name}#2" in self.columns and name in names[:index] else name
+            for index, name in enumerate(names)
+        ]
 
     def _full_name(self, word: str) -> str:
         """A narrow column cuts its own name short."""
