@@ -1,0 +1,33 @@
+"""The readers of what the controller prints, in the order in which they try a paste."""
+
+from jobexplain.schedulers.slurm.readers.assoc_mgr import read_assoc_mgr
+from jobexplain.schedulers.slurm.readers.groups import read_groups
+from jobexplain.schedulers.slurm.readers.sacctmgr import read_sacctmgr, read_sshare
+from jobexplain.schedulers.slurm.readers.show_cluster import (
+    read_config,
+    read_licenses,
+    read_partitions,
+    read_reservations,
+)
+from jobexplain.schedulers.slurm.readers.show_job import read_jobs
+from jobexplain.schedulers.slurm.readers.show_node import read_nodes
+from jobexplain.schedulers.slurm.readers.sinfo import read_sinfo
+from jobexplain.schedulers.slurm.readers.sprio import read_sprio
+from jobexplain.schedulers.slurm.readers.squeue import read_squeue
+
+# A job's record goes first, since its name and comment may look like anything.
+CONTROLLER_READERS = (
+    read_jobs,
+    read_assoc_mgr,
+    read_reservations,
+    read_nodes,
+    read_partitions,
+    read_licenses,
+    read_config,
+    read_squeue,
+    read_sprio,
+    read_sinfo,
+    read_sshare,
+    read_sacctmgr,
+    read_groups,
+)
