@@ -2,6 +2,7 @@
 
 from jobexplain.processes import registry as process_readers
 from jobexplain.processes.rules import registry as process_rules
+from jobexplain.schedulers.clock import read_clock
 from jobexplain.schedulers.output import registry as output
 from jobexplain.schedulers.registry import SCHEDULERS
 
@@ -10,6 +11,7 @@ from jobexplain.schedulers.registry import SCHEDULERS
 READERS = (
     *process_readers.READERS,
     *(reader for scheduler in SCHEDULERS.values() for reader in scheduler.readers),
+    read_clock,
     *output.READERS,
 )
 # Of two equal findings the earlier leads, and a job's own last words say more than its exit code.

@@ -171,7 +171,7 @@ SYMPTOMS = (
         name="instruction",
         pattern=re.compile(r"Illegal instruction(?:$|[:)]| +[(\d./]|  )"),
         says="its program uses instructions that the node's CPU lacks",
-        remedy="Build it on the oldest kind of node, without `-march=native`, or ask for the kind that it was built on.",
+        remedy="Build it without `-march=native`, or ask for the kind of node that it was built on.",
         exit_codes=(132, 1),
     ),
     Symptom(
