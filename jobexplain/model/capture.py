@@ -32,3 +32,7 @@ class Line(Struct, frozen=True, gc=False):
     capture: int
     number: int
     text: str
+    part: int = 0  # one line of HTML may show as several
+
+    def with_text(self, text: str) -> "Line":
+        return Line(self.capture, self.number, text, self.part)

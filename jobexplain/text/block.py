@@ -15,6 +15,7 @@ class Block:
     job: str | None = None
     live: bool = False
     elided: bool = False  # "..." stood for lines
+    prompt: Line | None = None  # the line that gave `command`; it is not among `lines`
     taken: set[int] = field(default_factory=set)
 
     @property
@@ -24,11 +25,15 @@ class Block:
         return next((word.rpartition("/")[2] for word in words), None)
 
     def unread(self) -> list[Line]:
-        return [line for line in self.lines if line.number not in self.taken]
+        return [line for line in self.lines if _place(line) not in self.taken]
 
     def take(self, *lines: Line) -> None:
         """Mark lines as read, so that no later reader sees them and the report does not list them as skipped."""
-        self.taken.update(line.number for line in lines)
+        self.taken.update(map(_place, lines))
+
+
+def _place(line: Line) -> int:
+    return line.part << 32 | line.number
 
 
 @dataclass(frozen=True)

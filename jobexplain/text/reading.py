@@ -24,7 +24,7 @@ class Reading:
 
 def read_capture(index: int, capture: Capture, readers: Sequence[Reader]) -> Reading:
     reading = Reading()
-    for block in blocks_of(index, capture):
+    for block in blocks_of(index, capture, {program for reader in readers for program in reader.programs}):
         for reader in _readers_for(block, readers):
             if facts := list(reader.read(block)):
                 reading.facts += facts

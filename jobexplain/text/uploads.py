@@ -2,10 +2,49 @@
 
 from collections.abc import Iterable
 
-from jobexplain.model.capture import Collection
+import charset_normalizer
+from msgspec import structs
+
+from jobexplain.model.capture import Capture, Collection
+from jobexplain.model.errors import TooLarge
 from jobexplain.text.captures import make_capture
+from jobexplain.text.collected_file import read_collected
+from jobexplain.text.limits import LONGEST_LINE, MOST_BYTES, MOST_FILES, MOST_LINES
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what terminals, PowerShell and Notepad write
 
 
 def read_uploads(files: Iterable[tuple[str, bytes]]) -> Collection:
     """`files` are (name, content). Raises TooLarge past a limit. A collected file opens into its captures."""
-    return Collection(captures=tuple(make_capture(name, data.decode(errors="replace")) for name, data in files))
+    subject = Collection(captures=())
+    captures: list[Capture] = []
+    size = lines = 0
+    for count, (name, data) in enumerate(files, 1):
+        size += len(data)
+        lines += max(data.count(b"\n"), data.count(b"\r"))
+        _check_totals(count, size, lines)
+        text = _text_of(name, data)
+        if collected := read_collected(name, text):
+            subject, text = collected
+            captures += subject.captures
+        if text.strip(" \n`") or not collected:
+            captures.append(make_capture(name, text))
+    return structs.replace(subject, captures=tuple(captures))
+
+
+def _check_totals(files: int, size: int, lines: int) -> None:
+    advice = "Send only the part that concerns the job."
+    if files > MOST_FILES:
+        raise TooLarge(f"A report takes at most {MOST_FILES} files. Join them, or send fewer.")
+    if size > MOST_BYTES:
+        raise TooLarge(f"The input is over the limit of {MOST_BYTES // 1_000_000} MB for a report. {advice}")
+    if lines > MOST_LINES:
+        raise TooLarge(f"The input is over the limit of {MOST_LINES:,} lines for a report. {advice}")
+
+
+def _text_of(name: str, data: bytes) -> str:
+    text = str(charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best() or "")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > LONGEST_LINE and max(map(len, text.split("\n"))) > LONGEST_LINE:
+        raise TooLarge(f"{name} has a line over the limit of {LONGEST_LINE:,} characters.")
+    return text

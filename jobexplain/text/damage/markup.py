@@ -1,0 +1,53 @@
+"""Markdown and its kin: fences, bold, escapes, and marks round each line."""
+
+import re
+
+from jobexplain.text.prose import is_prose
+
+FENCE = "```"  # what every kind of fence becomes, for the block splitter
+
+_FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
+_BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
+_ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")
+_WRAPPERS = (
+    re.compile(r" {0,4}[-*+•](?: (.*)|$)"),
+    re.compile(r"\s*+[\"“](.*)[\"”],?"),
+    re.compile(r"\s*+['‘](.*)['’],?"),
+)
+
+
+def without_inline_marks(line: str) -> str:
+    if _FENCE.fullmatch(line):
+        return FENCE
+    if "**" in line:
+        line = _without_bold(line)
+    if "`" in line:
+        line = _without_backticks(line)
+    return _ESCAPED.sub(r"\1\2", line) if "\\" in line else line
+
+
+def without_wrappers(paragraph: list[str]) -> list[str]:
+    """Bullets and quotes go only when all of the output has them: JSON and `ps -m` have them on some lines."""
+    for wrapper in _WRAPPERS:
+        if all(wrapper.fullmatch(line) or is_prose(line) for line in paragraph):
+            paragraph = [
+                (inner[1] or "").rstrip() if (inner := wrapper.fullmatch(line)) else line for line in paragraph
+            ]
+    return paragraph
+
+
+def _without_bold(line: str) -> str:
+    """An odd `**` in mid-line is a shell pattern or a power."""
+    unmarked, count = _BOLD.subn("", line)
+    return unmarked.rstrip() if count % 2 == 0 or line.lstrip().startswith("**") or line.endswith("**") else line
+
+
+def _without_backticks(line: str) -> str:
+    body = line.lstrip()
+    indent = line[: len(line) - len(body)]
+    inner = body.strip("`")
+    # pstree draws its last branch with a backtick.
+    if body.startswith("`-") and not body.endswith("`"):
+        return line
+    whole = body.startswith("`") and body.endswith("`")
+    return (indent + inner).rstrip() if "`" not in inner.replace("`-", "") or (whole and "` `" in inner) else line
