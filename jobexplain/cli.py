@@ -2,10 +2,12 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
 from jobexplain.model.errors import ExplainError
+from jobexplain.text.phrases import printable
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -54,5 +56,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return importlib.import_module(f"jobexplain.commands.{options.command}").run(options) or 0
     except ExplainError as error:
-        print(f"jobexplain: {error}", file=sys.stderr)
+        print(printable(f"jobexplain: {error}"), file=sys.stderr)
         return 1
+    except BrokenPipeError:  # as after `| head`; the flush at exit would fail again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

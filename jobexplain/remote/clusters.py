@@ -1,6 +1,7 @@
 """The clusters file, which JOBEXPLAIN_CLUSTERS names."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,11 +11,14 @@ from msgspec import Meta, Struct
 from jobexplain.model.errors import BadInput
 
 Seconds = Annotated[float, Meta(gt=0)]
+LiveScheduler = Literal["slurm", "gridengine", "hyperqueue"]
+
+_CLIENTS: dict[LiveScheduler, str] = {"slurm": "scontrol", "gridengine": "qconf", "hyperqueue": "hq"}
 
 
 class Cluster(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str
-    scheduler: Literal["slurm", "gridengine", "hyperqueue"]
+    scheduler: LiveScheduler
     host: str | None = None  # None runs the commands on this machine
     ssh_config: str | None = None
     ssh: Literal["paramiko", "system"] = "paramiko"
@@ -35,6 +39,26 @@ def load_clusters(path: str | None = None) -> dict[str, Cluster]:
     except (OSError, ValueError) as error:
         raise BadInput(f"The clusters file {path} cannot be read: {error}") from error
     return {name: _cluster(path, name, table) for name, table in tables.items()}
+
+
+def choose_cluster(name: str | None) -> Cluster:
+    """For the command line. With no clusters file, each scheduler on this machine is a cluster named after it."""
+    configured = load_clusters()
+    clusters = configured or {
+        scheduler: Cluster(name=scheduler, scheduler=scheduler)
+        for scheduler, program in _CLIENTS.items()
+        if shutil.which(program)
+    }
+    if not clusters:
+        raise BadInput(
+            "No scheduler's commands are on PATH. Set JOBEXPLAIN_CLUSTERS to a clusters file, or give a file."
+        )
+    if name is None and len(configured) <= 1:
+        return next(iter(clusters.values()))
+    if name is None or name not in clusters:
+        problem = f"There is no cluster {name}" if name else "There are several clusters"
+        raise BadInput(f"{problem}. Give --cluster with one of: {', '.join(clusters)}.")
+    return clusters[name]
 
 
 def _cluster(path: str, name: str, table: dict[str, Any]) -> Cluster:

@@ -1,6 +1,7 @@
 """How findings say figures and lists, so that all rules say them alike."""
 
 import math
+import re
 import signal
 from collections.abc import Iterable
 from datetime import datetime
@@ -60,3 +61,8 @@ def say_signal(number: int) -> str:
 def say_job(job_id: str | None) -> str:
     """The opening of a sentence: `Job 27`, or `The job` when the paste has lost the ID."""
     return f"Job {job_id}" if job_id else "The job"
+
+
+def printable(text: str) -> str:
+    """Job names and command lines are other people's text, and must not drive a terminal."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)
