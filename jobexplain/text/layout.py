@@ -5,12 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from jobexplain.model.capture import Line
+from jobexplain.text.prose import is_prose
 
 # Patterns for a column's cells. A pattern of one's own must have no capturing group.
 WORD = r"\S++"
 INTEGER = r"-?\d++"
 DECIMAL = r"-?\d++(?:[.,]\d++)?"
 TEXT = r"\S++(?: ++\S++){0,11}?"  # may hold spaces; in the last column it takes the rest of the line
+
+_OPENING_CELLS = 3
 
 
 class Layout:
@@ -40,19 +43,31 @@ class Layout:
             return self._cut_at_delimiters(text, self.delimiter)
         if self.spans and (cells := self._cut_at_ruler(text, self.spans)):
             return cells
-        match = self.shape.match(text)
+        match = self.shape.match(text) or (self._shape_with_remark and self._shape_with_remark.match(text))
         return match.groups() if match else None
 
     @cached_property
     def shape(self) -> re.Pattern[str]:
         """Group N matches column N, from 1."""
+        return re.compile("".join(self._cells) + r"\s*+$")
+
+    @cached_property
+    def opening(self) -> re.Pattern[str]:
+        """How a row begins, even one whose rest was wrapped onto the next line."""
+        return re.compile("".join(self._cells[: min(_OPENING_CELLS, len(self.names) - 1)]))
+
+    @cached_property
+    def _shape_with_remark(self) -> re.Pattern[str] | None:
+        """With no last column to take it, what follows is a remark or a column that the header does not name."""
+        return re.compile("".join(self._cells)) if self.distinctive and not self.open_ended else None
+
+    @cached_property
+    def _cells(self) -> list[str]:
         patterns = [*self._patterns[:-1], ".++"] if self.open_ended else self._patterns
         cells = [rf"\s*+({pattern})(?!\S)" for pattern in patterns]
-        parts = [
+        return [
             f"(?:{cell})?" if name in self._optional else cell for name, cell in zip(self.names, cells, strict=True)
         ]
-        # With no last column to take it, what follows is a remark or a column that the header does not name.
-        return re.compile("".join(parts) + ("" if self.distinctive else r"\s*+$"))
 
     def _cut_at_delimiters(self, text: str, delimiter: str) -> list[str] | None:
         cells = (text.strip().removeprefix(delimiter).removesuffix(delimiter) if self.boxed else text).split(delimiter)
@@ -63,12 +78,20 @@ class Layout:
         if surplus > 0 and TEXT in self._patterns:  # free text may hold the delimiter
             start = len(self.names) - 1 if self.open_ended else self._patterns.index(TEXT)
             cells[start : start + surplus + 1] = [delimiter.join(cells[start : start + surplus + 1])]
-        return [cell.strip() for cell in cells] if len(cells) == len(self.names) else None
+        cells = [cell.strip() for cell in cells]
+        # Sentences hold commas and semicolons too, so there the cells must prove themselves.
+        return cells if len(cells) == len(self.names) and (delimiter == "|" or self._fit(cells, text)) else None
 
     def _cut_at_ruler(self, text: str, spans: list[tuple[int, int]]) -> list[str] | None:
         if any(text[start - 1 : start].strip() for start, _ in spans[1:]):
             return None
         cells = [text[start:end].strip() for start, end in spans[:-1]] + [text[spans[-1][0] :].strip()]
-        filled = [(cell, pattern) for cell, pattern in zip(cells, self._patterns, strict=True) if cell]
-        fits = all(pattern in (WORD, TEXT) or re.fullmatch(pattern, cell) for cell, pattern in filled)
-        return cells if fits and cells[0] else None
+        return cells if cells[0] and any(cells[1:]) and self._fit(cells, text) else None
+
+    def _fit(self, cells: list[str], text: str) -> bool:
+        checked = [(cell, pattern) for cell, pattern in zip(cells, self._strict, strict=True) if cell and pattern]
+        return all(pattern.fullmatch(cell) for cell, pattern in checked) if checked else not is_prose(text)
+
+    @cached_property
+    def _strict(self) -> list[re.Pattern[str] | None]:
+        return [None if pattern in (WORD, TEXT) else re.compile(pattern) for pattern in self._patterns]

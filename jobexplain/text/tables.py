@@ -10,12 +10,18 @@ from msgspec import Struct
 from jobexplain.model.capture import Line
 from jobexplain.text.block import Block
 from jobexplain.text.layout import Layout
+from jobexplain.text.margins import NARROWEST_MARGIN, Margins, is_other_output
 from jobexplain.text.prose import is_prose
 
 _RULER = re.compile(r"[\s|+:]*+[-=_─]{3}[-=_─\s|+:]*+")
+_SEPARATORS = re.compile(r"[\s|;,]++")
+_TITLE = re.compile(r"\s*+(?:[A-Z%][^\d=]*+)?")
+_FIGURE = re.compile(r"\d")
 _LONGEST_HEADER = 4000
 _MOST_WRAPS = 4
-_NARROWEST_WRAP = 60
+_LONGEST_TAIL = 200
+
+Cells = Sequence[str | None]
 
 
 class Row(Struct, gc=False):
@@ -39,7 +45,7 @@ class TableFormat:
 
     def layout_of(self, header: Line) -> Layout | None:
         text = header.text.strip()
-        if len(text) > _LONGEST_HEADER or not self._any_name.search(text.upper()):
+        if not self.names_a_column(text):
             return None
         delimiter = next((mark for mark in "|;," if text.count(mark) > max(text.count(" ") * (mark != "|"), 0)), None)
         if delimiter:
@@ -49,16 +55,26 @@ class TableFormat:
         names = self._numbered([self._full_name(word) for word in words])
         if not self._mostly_known(names) or not self.recognises(names):
             return None
+        if sum(name in self.columns for name in names) < 0.75 * len(names) and is_prose(text):
+            return None
         boxed = delimiter is not None and text.startswith(delimiter)
         return Layout(names, self.columns, self.optional, header, delimiter, boxed)
 
-    def continues_header(self, text: str) -> bool:
-        words = self._words.findall(text.upper()) if len(text) < _LONGEST_HEADER else []
-        return bool(words) and all(word in self.columns for word in words)
+    def names_a_column(self, text: str) -> bool:
+        return len(text) <= _LONGEST_HEADER and not self._first_words.isdisjoint(_SEPARATORS.split(text.upper()))
+
+    def extends(self, header: str, joined: str) -> bool:
+        """Whether `joined` is the start of a header with more of its names, and not a line before a header."""
+        if len(joined) > _LONGEST_HEADER:
+            return False
+        start, whole = ([*map(self._full_name, self._words.findall(text.upper()))] for text in (header, joined))
+        rest = whole[len(start) - (start[-1] != whole[len(start) - 1]) :] if len(whole) >= len(start) else []
+        more = sum(name in self.columns for name in rest) > 0.6 * len(rest) and rest[0] != start[0]
+        return more and self._mostly_known(start) and not is_prose(header) and not any(map(_FIGURE.match, rest))
 
     def _mostly_known(self, names: list[str]) -> bool:
         known = sum(name in self.columns for name in names)
-        return known >= 2 and known >= len(names) * 0.4 and not any(name[:1].isdigit() for name in names)
+        return known >= 2 and known >= len(names) * 0.4 and not any(map(_FIGURE.match, names))
 
     def _numbered(self, names: list[str]) -> list[str]:
         """A format that knows `NAME#2` tells a second column of one name from the first."""
@@ -79,135 +95,161 @@ class TableFormat:
         return re.compile("|".join([*(rf"{re.escape(phrase)}(?!\S)" for phrase in phrases), r"\S+"]))
 
     @cached_property
-    def _any_name(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<![^\s|;,])(?:{'|'.join(map(re.escape, self.columns))})(?![^\s|;,])")
+    def _first_words(self) -> frozenset[str]:
+        return frozenset(name.split()[0] for name in self.columns)
 
 
 class _Scan:
-    """One pass over a block's unread lines."""
+    """One pass over a block's unread lines. Offsets count from the line at `position`."""
 
     def __init__(self, table_format: TableFormat, block: Block, headerless: Sequence[Sequence[str]]) -> None:
         self.format = table_format
         self.block = block
         self.lines = block.unread()
+        self.margins = Margins(self.lines)
         self.position = 0
         self.layout: Layout | None = None
+        self.unbroken = False  # the line before belongs to the table
         self.candidates = [Layout(names, table_format.columns, table_format.optional) for names in headerless]
+        self.any_opening = re.compile("|".join(dict.fromkeys(other.opening.pattern for other in self.candidates)))
+        self.last_cut: tuple[Layout | None, str, Cells | None] = (None, "", None)
 
     def rows(self) -> Iterator[Row]:
         while self.position < len(self.lines):
-            if not self.lines[self.position].text:
-                self.position += 1
-            elif self.layout and self.layout.header and _RULER.fullmatch(self.lines[self.position].text):
+            text = self.lines[self.position].text
+            if not text:
+                self._skip()
+            elif self.unbroken and self.layout and _RULER.fullmatch(text):
                 self._ruler(self.layout)
-            elif row := self._next_row():
+            elif row := self._next_row(text):
                 yield row
 
-    def _next_row(self) -> Row | None:
+    def _next_row(self, text: str) -> Row | None:
         layout = self.layout
-        # A delimited header would pass for a row.
-        if layout and not layout.delimiter and (row := self._row(layout)):
+        loose = layout is not None and (layout.delimiter is not None or not layout.distinctive)
+        if layout and not loose and (row := self._row(layout)):
             return row
-        if self._header():
+        if self._header():  # before the rows of a loose layout, for one of which it would pass
             return None
-        if layout and layout.delimiter and (row := self._row(layout)):
-            return row
-        for candidate in self.candidates:
-            if candidate is not layout and (row := self._row(candidate, known=False)):
-                self.layout = candidate
+        if layout and loose:
+            if self._leaves(layout, text):
+                self.layout = None
+            elif row := self._row(layout):
                 return row
-        if layout and not (layout.distinctive or layout.delimiter):
-            self.layout = None  # a loose layout would take later prose for rows
-        self.position += 1
+        if self.candidates and self.any_opening.match(text):
+            for candidate in self.candidates:
+                if candidate is not layout and (row := self._row(candidate, known=False)):
+                    self.layout = candidate
+                    return row
+        if layout and loose and not layout.delimiter:
+            self.layout = None
+        self._skip()
         return None
+
+    def _leaves(self, layout: Layout, text: str) -> bool:
+        """Whether a line is a sentence or another table's header, which a loose layout would take for a row."""
+        if self.block.live:
+            return False
+        if layout.delimiter:
+            names = text.split(layout.delimiter)
+            wider = len(names) > len(layout.names) + 1 + layout.boxed
+            return wider and all(_TITLE.fullmatch(name) for name in names)
+        return (text.isupper() and bool(_TITLE.fullmatch(text))) or (not self.unbroken and is_prose(text))
 
     def _header(self) -> bool:
         line = self.lines[self.position]
-        count = 1
-        while not self.block.live and count < _MOST_WRAPS and self.format.continues_header(self._text(count)):
-            count += 1
-        if self._text(count - 1).split() == line.text.split():  # repeated, not wrapped
-            count = 1
-        joined = Line(line.capture, line.number, " ".join(self._text(offset) for offset in range(count)))
-        if not (layout := self.format.layout_of(joined)):
+        if not self.format.names_a_column(line.text):
+            return False
+        text, count = line.text, 1
+        while not self.block.live and count < _MOST_WRAPS and self._text(count):
+            longer = next((joined for joined in self._joins(text, count) if self.format.extends(text, joined)), None)
+            if not longer:
+                break
+            text, count = longer, count + 1
+        if not (layout := self.format.layout_of(Line(line.capture, line.number, text))):
             return False
         self.layout = layout
-        self._advance(count)
+        self._take(count)
         return True
 
     def _ruler(self, layout: Layout) -> None:
         spans = [dashes.span() for dashes in re.finditer(r"\S+", self._text(0))]
-        if len(spans) == len(layout.names):
+        if len(spans) == len(layout.names) and layout.header:
             layout.spans = spans
-        self._advance(1)
+        self._take(1)
 
     def _row(self, layout: Layout, known: bool = True) -> Row | None:
         line = self.lines[self.position]
         text, count = line.text, 1
-        cells = layout.cut(text)
-        while cells is None:
-            if count >= (_MOST_WRAPS if known else 2) or not self._wraps(layout, count, strictly=not known):
+        if (cells := self._cut(layout, text)) is None:
+            if not (wrapped := self._wrapped_row(layout, 0, known)):
                 return None
-            text, count = self._join(text, count), count + 1
-            cells = layout.cut(text)
-        if layout.open_ended and not layout.delimiter and (tail := self._tail(layout, count)):
-            text, count = "".join([text, *tail]), count + len(tail)
-            cells = layout.cut(text) or cells
-        self._advance(count)
-        whole = line if count == 1 else Line(line.capture, line.number, text)
-        return Row(layout, whole, dict(zip(layout.names, cells, strict=True)))
+            text, count = wrapped
+        if layout.open_ended and not layout.delimiter:
+            while self._runs_on(layout, text, count):
+                text, count = self._joins(text, count)[0], count + 1
+        if count > 1:
+            line, cells = Line(line.capture, line.number, text), layout.cut(text) or cells
+        self._take(count)
+        return Row(layout, line, dict(zip(layout.names, cells or (), strict=False)))
 
-    def _tail(self, layout: Layout, count: int) -> list[str]:
-        """The lines onto which a whole row's last cell runs."""
-        parts: list[str] = []
-        while self._wraps(layout, count) and self._was_full(count) and not self._starts_row(layout, count):
-            parts.append(self._join("", count))
-            count += 1
-        return parts
+    def _wrapped_row(self, layout: Layout, start: int, known: bool = True) -> tuple[str, int] | None:
+        """The row that the lines from `start` make together, and the offset after them."""
+        text = self._text(start)
+        begun = layout.delimiter in text if layout.delimiter else layout.opening.match(text)
+        if self.block.live or not begun or (not (known and layout.distinctive) and is_prose(text)):
+            return None
+        for offset in range(start + 1, start + _MOST_WRAPS):
+            if not self._may_continue(layout, text, offset) or not (known or self._is_long(offset - 1)):
+                return None
+            joins = self._joins(text, offset)
+            if whole := next((joined for joined in joins if layout.cut(joined)), None):
+                return whole, offset + 1
+            text = joins[0]
+        return None
 
-    def _wraps(self, layout: Layout, offset: int, strictly: bool = False) -> bool:
-        """Whether the line at `offset` may be the rest of the line before it."""
+    def _runs_on(self, layout: Layout, row: str, offset: int) -> bool:
+        """Whether a whole row's last cell runs onto the line at `offset`."""
+        return (
+            offset < _LONGEST_TAIL
+            and not self.block.live
+            and self._may_continue(layout, row, offset)
+            and self.margins.was_forced(self.position + offset)
+            and not is_other_output(self._text(offset))
+            and not any(other.cut(self._text(offset)) for other in self.candidates)
+            and not (layout.distinctive and self._wrapped_row(layout, offset))
+        )
+
+    def _may_continue(self, layout: Layout, row: str, offset: int) -> bool:
         text = self._text(offset)
-        if self.block.live or not text or (strictly and not self._was_full(offset)):
+        if not text or self._cut(layout, text) is not None or _RULER.fullmatch(text):
             return False
-        line = self.lines[self.position + offset]
-        if layout.cut(text) is not None or is_prose(text) or is_prose(self._text(0)) or _RULER.fullmatch(text):
-            return False
-        return self.format.layout_of(line) is None
+        in_brackets = row.rfind("(") > row.rfind(")") or (text.endswith(")") and "(" in text)
+        return (in_brackets or not is_prose(text)) and not self.format.layout_of(self.lines[self.position + offset])
 
-    def _was_full(self, offset: int) -> bool:
-        """Whether the first word at `offset` would have run past a usual margin on the line before."""
-        before, text = self._text(offset - 1), self._text(offset)
-        return len(before) + len(text.split(maxsplit=1)[0]) >= _NARROWEST_WRAP or len(before.split()) >= 5
+    def _is_long(self, offset: int) -> bool:
+        return len(self._text(offset)) >= NARROWEST_MARGIN or len(self._text(offset).split(maxsplit=5)) >= 5
 
-    def _starts_row(self, layout: Layout, offset: int) -> bool:
-        """Whether a new row, itself wrapped or of another layout, begins at `offset`."""
-        text = self._text(offset)
-        if any(other.cut(text) for other in self.candidates):
-            return True
-        for following in range(offset + 1, offset + _MOST_WRAPS):
-            if not self._text(following) or layout.cut(self._text(following)):
-                break
-            text = self._join(text, following)
-            if layout.cut(text):
-                return True
-        return False
+    def _joins(self, text: str, offset: int) -> list[str]:
+        """A terminal breaks at its width, in mid-word; a mail program breaks at a space. The likelier comes first."""
+        spaced = f"{text} {self._text(offset).lstrip()}"
+        return [text + self._text(offset), spaced] if self.margins.is_in_word(self.position + offset) else [spaced]
 
-    def _join(self, text: str, offset: int) -> str:
-        """A terminal breaks at its width, in mid-word; a mail program breaks at a space."""
-        in_word = len(self._text(offset - 1)) == self._terminal_width
-        return text + self._text(offset) if in_word else f"{text} {self._text(offset).lstrip()}"
-
-    @cached_property
-    def _terminal_width(self) -> int | None:
-        widths = [len(line.text) for line in self.lines if not is_prose(line.text)]
-        widest = max(widths, default=0)
-        return widest if widest >= 80 and (widest == 80 or widths.count(widest) > 1) else None
+    def _cut(self, layout: Layout, text: str) -> Cells | None:
+        """Each line is looked at twice, as the possible rest of a row and as a row, but cut once."""
+        if self.last_cut[0] is not layout or self.last_cut[1] is not text:
+            self.last_cut = layout, text, layout.cut(text)
+        return self.last_cut[2]
 
     def _text(self, offset: int) -> str:
         index = self.position + offset
         return self.lines[index].text if index < len(self.lines) else ""
 
-    def _advance(self, count: int) -> None:
+    def _take(self, count: int) -> None:
         self.block.take(*self.lines[self.position : self.position + count])
         self.position += count
+        self.unbroken = True
+
+    def _skip(self) -> None:
+        self.position += 1
+        self.unbroken = False
