@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from jobexplain.model.findings import Finding
-from jobexplain.model.report import CaptureEntry, JobEntry, ProcessEntry, Report, ThreadEntry, Verdict
+from jobexplain.model.report import CaptureEntry, HostEntry, JobEntry, ProcessEntry, Report, ThreadEntry, Verdict
 from jobexplain.processes.balance import balance
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -48,3 +48,20 @@ def document(*findings, **fields):
         finding=0,
     )
     return Report(verdict=verdict, findings=findings, **{**usual, **fields})
+
+
+def ranks(count, threads=64, each_host=8):
+    """The hosts of an MPI job whose rank 1 has one busy thread, and whose other ranks are nearly even."""
+
+    def rank(number):
+        times = [100 - (number + thread) % 7 if number != 1 or thread == 0 else 2 for thread in range(threads)]
+        return process(1000 * (number + 1), f"./solver --rank {number}", times, ppid=7, depth=1)
+
+    launcher = process(7, "slurmstepd: [27.0]", role="launcher")
+    return tuple(
+        HostEntry(
+            name=f"n{first // each_host + 1}",
+            processes=(launcher, *map(rank, range(first, min(first + each_host, count)))),
+        )
+        for first in range(0, count, each_host)
+    )

@@ -17,6 +17,7 @@ from jobexplain.text.phrases import say_number
 BEST_FIRST: tuple[Outcome, ...] = ("fits", "not_checked", "not_now", "never")
 MOST_ROWS = 40
 MOST_HOLDERS = 8
+WHOLE = "as a whole"  # the places of the row that holds the requirements on the whole
 
 
 class Holder(Struct, frozen=True, gc=False):
@@ -143,7 +144,7 @@ class Fit:
             for place in places:
                 alike[tuple((c.requirement, c.outcome, c.needs, c.has) for c in place.checks)].append(place)
         groups = list(alike.values())
-        rows = [_row([PlaceFit("as a whole", tuple(self.overall))])] if self.overall else []
+        rows = [_row([PlaceFit(WHOLE, tuple(self.overall))])] if self.overall else []
         rows += map(_row, groups[:MOST_ROWS])
         left_out = sum(map(len, groups[MOST_ROWS:]))
         return FitTable(job=job, title=self.title, outcome=self.outcome, rows=tuple(rows), places_left_out=left_out)

@@ -1,28 +1,42 @@
-// Gives each `<pre class="command"><code>` a copy button. A hidden button with `data-copy="ID"` copies that element.
+// Gives each `<pre class="command"><code>` a copy button. A control with `data-copy="ID"` copies that element's text.
 "use strict";
 
-async function copyText(button, source) {
+async function toClipboard(text) {
   try {
-    await navigator.clipboard.writeText(source.value ?? source.textContent);
+    await navigator.clipboard.writeText(text);
+    return true;
   } catch {
     // Plain HTTP has no clipboard API.
-    source.select ? source.select() : getSelection().selectAllChildren(source);
-    if (!document.execCommand("copy")) return;
+    const field = Object.assign(document.createElement("textarea"), { value: text, className: "for-readers" });
+    document.activeElement.after(field);
+    field.select();
+    const copied = document.execCommand("copy");
+    field.remove();
+    return copied;
   }
-  button.dataset.label ??= button.textContent;
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+}
+
+function copyOnClick(control, source) {
+  const label = control.textContent;
+  control.hidden = false;
+  control.setAttribute("aria-live", "polite");
+  control.addEventListener("click", async (event) => {
+    event.preventDefault();
+    const copied = await toClipboard(source.value ?? source.textContent);
+    control.focus();
+    control.style.minWidth = `${control.offsetWidth}px`;
+    control.textContent = copied ? "Copied" : "Not copied";
+    setTimeout(() => (control.textContent = label), 1500);
+  });
 }
 
 for (const command of document.querySelectorAll("pre.command")) {
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
   button.className = "quiet small";
-  button.setAttribute("aria-live", "polite");
-  button.addEventListener("click", () => copyText(button, command.querySelector("code")));
+  copyOnClick(button, command.querySelector("code"));
   command.append(button);
 }
 
-for (const button of document.querySelectorAll("[data-copy]")) {
-  button.hidden = false;
-  button.addEventListener("click", () => copyText(button, document.getElementById(button.dataset.copy)));
+for (const control of document.querySelectorAll("[data-copy]")) {
+  copyOnClick(control, document.getElementById(control.dataset.copy));
 }

@@ -1,0 +1,81 @@
+"""A report as text for a ticket: ASCII, short, and relying on no indentation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from jobexplain.document.folding import fold_findings
+from jobexplain.model.report import Report
+from reports.page import wording
+from reports.page.markup import PLAIN, Markup
+
+LIMIT = 4000
+_LONGEST_COMMAND = 600
+_LOOK_ALIKES = str.maketrans("‘’“”–—−×·►○", "''\"\"---x->o")
+
+
+def ticket_text(report: Report, link: str, markup: Markup = PLAIN) -> str:
+    """The verdict, the job, the time and the link always; then, by importance, whatever else there is room for."""
+    ending = f"{markup.label('Full report')} {link}\n"
+    room = LIMIT - 1 - len(ending)
+    kept = []
+    for place, paragraph in _paragraphs(report, markup):
+        if len(paragraph) + 2 <= room:
+            kept.append((place, paragraph))
+            room -= len(paragraph) + 2
+    return "\n\n".join([*(paragraph for _, paragraph in sorted(kept, key=lambda pair: pair[0])), ending])
+
+
+def _paragraphs(report: Report, markup: Markup) -> Iterator[tuple[int, str]]:
+    """The most important first, each with its place in the text."""
+    lead = wording.lead_finding(report)
+    fixes = [
+        _with_command(markup, f"Fix ({wording.WHOSE_FIX[fix.who].lower()})", fix.text, fix.command)
+        for fix in (lead.fixes[:3] if lead else ())
+    ]
+    yield 0, _labelled(markup, "Verdict", report.verdict.headline, most=400)
+    yield 1, markup.line_break.join(_labelled(markup, label, text, most=80) for label, text in _facts(report))
+    yield from ((4, fix) for fix in fixes[:1])
+    if lead and lead.evidence:
+        lines = dict.fromkeys(wording.clip(_one_line(evidence.text), 200) for evidence in lead.evidence[:5])
+        yield 3, markup.label("Evidence") + "\n" + markup.verbatim("\n".join(lines))
+    yield from ((5, _with_command(markup, "Run next", step.why, step.command)) for step in report.next[:3])
+    if lead and lead.detail:
+        yield 2, _labelled(markup, "Why", lead.detail, most=900)
+    yield from ((4, fix) for fix in fixes[1:])
+    also = [fold for fold in fold_findings(report) if fold.in_question and fold.first is not lead]
+    yield from ((6, _labelled(markup, "Also", f.first.title, most=300)) for f in also[:4] if f.first.severity != "note")
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    verdict, job = report.verdict, wording.job_in_question(report)
+    about = ", ".join(filter(None, [wording.scheduler_title(verdict.scheduler), job.state if job else None]))
+    label, time = wording.time_of_capture(report)
+    facts = {
+        "Who acts": wording.who_acts(verdict),
+        "Confidence": verdict.confidence,
+        "Job": verdict.job and (f"{verdict.job} ({about})" if about else verdict.job),
+        "Owner": job.owner if job else None,
+        "Cluster": report.cluster,
+        label: wording.say_zoned(time),
+    }
+    return ((label, text) for label, text in facts.items() if text)
+
+
+def _labelled(markup: Markup, label: str, text: str, most: int) -> str:
+    return f"{markup.label(label)} {markup.prose(wording.clip(_one_line(text), most))}"
+
+
+def _with_command(markup: Markup, label: str, text: str, command: str | None) -> str:
+    """A command that was cut or respelled would do something else, so it is given whole or not at all."""
+    said = _labelled(markup, label, text, most=400)
+    if not command:
+        return said
+    if len(command) > _LONGEST_COMMAND or re.search(r"[^ -~\n]", command):
+        return f"{said} The command is in the full report."
+    return f"{said}\n{markup.verbatim(command)}"
+
+
+def _one_line(text: str) -> str:
+    letters = (c for c in unicodedata.normalize("NFKD", text.translate(_LOOK_ALIKES)) if not unicodedata.combining(c))
+    return re.sub(r"[^ -~]", "?", " ".join("".join(letters).split()))

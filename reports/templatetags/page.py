@@ -1,0 +1,88 @@
+"""Filters for the report page."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from jobexplain.model.findings import Action
+from jobexplain.text import phrases
+from reports.page import wording
+from reports.page.examples import EXAMPLES, Example
+
+T = TypeVar("T")
+
+register = template.Library()
+register.filter("clip", wording.clip)
+register.filter("zoned", wording.say_zoned)
+register.filter("who_acts", wording.who_acts)
+register.filter("scheduler_title", wording.scheduler_title)
+register.filter("listed", phrases.say_list)
+
+_TONES = {"blocker": "bad", "never": "bad", "warning": "warn", "not_now": "warn", "fits": "good"}
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """Escapes the text, and sets what stands in backticks as code."""
+    spans = wording.code_spans(text)
+    return format_html_join("", "{}", ([format_html("<code>{}</code>", s) if code else s] for s, code in spans))
+
+
+@register.filter
+def paragraphs(text: str) -> SafeString:
+    return format_html_join("\n", "<p>{}</p>", ([prose(part)] for part in text.split("\n\n") if part.strip()))
+
+
+@register.filter
+def tone(word: str) -> str:
+    """The stylesheet's colour for a severity or for the outcome of a fit test."""
+    return _TONES.get(word, "plain")
+
+
+@register.filter
+def spaced(word: str) -> str:
+    return word.replace("_", " ")
+
+
+@register.filter
+def whose_fix(who: Action) -> str:
+    return wording.WHOSE_FIX[who]
+
+
+@register.filter
+def at(items: Sequence[T], index: int) -> T:
+    return items[index]
+
+
+@register.filter
+def counted(number: int, nouns: str) -> str:
+    """`3|counted:"process,processes"`; a regular plural can be left out."""
+    return phrases.say_count(number, *nouns.split(","))
+
+
+@register.filter
+def number(value: float | None) -> str:
+    return "" if value is None else phrases.say_number(value)
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    return "" if seconds is None else phrases.say_duration(seconds)
+
+
+@register.filter
+def size(amount: int | None) -> str:
+    return "" if amount is None else phrases.say_size(amount)
+
+
+@register.filter
+def any_has(entries: Sequence[object], field: str) -> bool:
+    return any(getattr(entry, field) is not None for entry in entries)
+
+
+@register.simple_tag
+def examples() -> dict[str, Example]:
+    return EXAMPLES
