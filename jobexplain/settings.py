@@ -1,5 +1,6 @@
 """Django's settings, all derived from `config.Config`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +32,18 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "reports.web.middleware.SecurityHeaders",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "reports.web.middleware.Identity",
+    "reports.web.middleware.Refusals",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+CSRF_FAILURE_VIEW = "reports.web.refusals.stale_form"
 ROOT_URLCONF = "jobexplain.urls"
 TEMPLATES = [
     {
@@ -59,7 +64,10 @@ TIME_ZONE = CONFIG.time_zone
 USE_I18N = False
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-_database: dict[str, Any] = environ.Env.db_url_config(CONFIG.database_url or "sqlite:///jobexplain.sqlite3")
+try:
+    _database: dict[str, Any] = environ.Env.db_url_config(CONFIG.database_url or "sqlite:///jobexplain.sqlite3")
+except ValueError as error:
+    raise BadInput("JOBEXPLAIN_DATABASE_URL is not a URL. Percent-encode the punctuation in its password.") from error
 if _database.get("ENGINE") == "django.db.backends.sqlite3":
     _database["NAME"] = DATA_DIR / _database["NAME"]
     # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting its turn.
@@ -70,6 +78,10 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif _database.get("ENGINE") != "django.db.backends.postgresql":
     raise BadInput("JOBEXPLAIN_DATABASE_URL must begin with postgres:// or sqlite://.")
+elif not find_spec("psycopg"):
+    raise BadInput("PostgreSQL needs the postgres extra: pip install 'jobexplain[postgres]'.")
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 
 FORCE_SCRIPT_NAME = CONFIG.prefix or None
@@ -108,6 +120,11 @@ if CONFIG.origin.startswith("https:"):
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend"]
+if CONFIG.ldap_url:
+    if not find_spec("django_auth_ldap"):
+        raise BadInput("JOBEXPLAIN_LDAP_URL needs the ldap extra: pip install 'jobexplain[ldap]'.")
+    AUTHENTICATION_BACKENDS.append("reports.accounts.directory.DirectoryBackend")
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600  # how long a sign-in link lasts
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")

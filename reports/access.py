@@ -28,12 +28,31 @@ def open_report(request: HttpRequest, key: str) -> Access:
     """`key` is a report's ID or a share token. A report that may not be seen is a 404, like one that is not there."""
     if _SHARE_TOKEN.fullmatch(key) and (link := ShareLink.valid().select_related("report").filter(token=key).first()):
         return Access(link.report, "shared", key)
-    if _REPORT_ID.fullmatch(key) and (row := StoredReport.objects.filter(id=key).first()):
-        if is_staff(request.user):
-            return Access(row, "staff", key)
-        if row.anonymous or (request.user.is_authenticated and row.owner == request.user.username):
-            return Access(row, "owner", key)
+    row = StoredReport.objects.filter(id=key).first() if _REPORT_ID.fullmatch(key) else None
+    if row and (role := role_in(request, row)):
+        return Access(row, role, key)
     raise Http404
+
+
+def open_for_change(request: HttpRequest, key: str) -> Access:
+    """A share link only reads."""
+    access = open_report(request, key)
+    if access.role == "shared":
+        raise Http404
+    return access
+
+
+def role_in(request: HttpRequest, row: StoredReport) -> Role | None:
+    """For someone who has the row's ID."""
+    if is_staff(request.user):
+        return "staff"
+    if row.anonymous or (request.user.is_authenticated and row.owner == request.user.username):
+        return "owner"
+    return None
+
+
+def may_delete(access: Access) -> bool:
+    return access.role == "staff" or (access.role == "owner" and not access.row.from_cluster)
 
 
 def may_open_capture(access: Access, capture: Capture | CaptureEntry) -> bool:

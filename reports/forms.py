@@ -1,4 +1,4 @@
-"""The forms by which work is submitted."""
+"""What browsers post."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django import forms
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
+from reports.models import StoredReport
 from reports.submit import PASTE_NAME
 
 
@@ -37,6 +38,21 @@ class LookupForm(forms.Form):
     def __init__(self, data: Any = None) -> None:
         super().__init__(data, auto_id="lookup_%s")
         self.fields["cluster"] = forms.ChoiceField(choices=[(name, name) for name in settings.CLUSTERS], required=False)
+
+
+class ShareForm(forms.Form):
+    days = forms.IntegerField(required=False, min_value=1, max_value=3650)
+
+
+class NoteForm(forms.ModelForm):  # type: ignore[type-arg]  # generic only in the stubs
+    class Meta:
+        model = StoredReport
+        fields = ["ticket", "note", "note_is_shown"]
+        widgets = {"note": forms.Textarea({"rows": 3})}
+
+
+class TokenForm(forms.Form):
+    label = forms.CharField(label="What it is for", required=False, max_length=100)
 
 
 def contents(files: "list[UploadedFile[bytes]]") -> list[tuple[str, bytes]]:

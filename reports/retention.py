@@ -1,4 +1,4 @@
-"""The nightly purge."""
+"""Deleting reports: on request, and in the nightly purge."""
 
 from datetime import timedelta
 
@@ -7,6 +7,17 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from reports.models import Allowance, JobList, Lock, LookUp, SharedAnswer, ShareLink, StoredReport
+from reports.models.work import UPLOADS
+
+
+def delete_with_copies(row: StoredReport) -> None:
+    """Revisions hold copies of its text, so they go too. A later look-up does not, and stays."""
+    doomed = generation = [row.pk]
+    while generation := list(
+        StoredReport.objects.filter(previous__in=generation, lane=UPLOADS).values_list("pk", flat=True)
+    ):
+        doomed = doomed + generation
+    StoredReport.objects.filter(pk__in=doomed).delete()
 
 
 def purge_old() -> None:

@@ -71,9 +71,14 @@ def submit_more(request: HttpRequest, previous: StoredReport, files: Files) -> S
 
 def submit_other_job(request: HttpRequest, previous: StoredReport, job: str) -> StoredReport:
     """The same captures, with another job in question."""
-    row = _admit(request, job=job, cluster=previous.cluster, from_cluster=previous.from_cluster)
+    row = _admit(request, job=job, cluster=previous.cluster, from_cluster=previous.from_cluster, previous=previous)
     row.owner, row.anonymous = previous.owner, previous.anonymous
     return _queue(row, previous.collection)
+
+
+def submit_again(request: HttpRequest, previous: StoredReport) -> StoredReport:
+    """A fresh look-up. It is compared only with another look-up, since what was pasted may name anyone."""
+    return submit_lookup(request, previous.cluster, previous.job, previous if previous.from_cluster else None)
 
 
 def cluster_named(name: str) -> Cluster:

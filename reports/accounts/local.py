@@ -12,12 +12,16 @@ from django.urls import reverse
 from jobexplain.model.errors import BadInput
 
 
-def account(name: str, *, staff_if_new: bool = False) -> User:
-    """The account of a cluster user, made without a password if it is new."""
+def check_user_name(name: str) -> None:
     try:
         User._meta.get_field("username").clean(name, None)
     except ValidationError as error:
         raise BadInput(f"{name[:60]!r} is not a user name.") from error
+
+
+def account(name: str, *, staff_if_new: bool = False) -> User:
+    """The account of a cluster user, made without a password if it is new."""
+    check_user_name(name)
     new = {"password": UNUSABLE_PASSWORD_PREFIX, "is_staff": staff_if_new}
     return User.objects.get_or_create(username=name, defaults=new)[0]
 

@@ -1,11 +1,10 @@
 """Sign-in by a header, which counts only when the request provably came from the site's proxy."""
 
 import socket
-from collections.abc import Callable
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser, User
-from django.http import HttpRequest, HttpResponseBase
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
 from jobexplain.model.errors import BadInput
@@ -26,24 +25,17 @@ def client_address(request: HttpRequest) -> str:
     return forwarded.rpartition(",")[2].strip() if forwarded else str(request.META.get("REMOTE_ADDR", ""))
 
 
-def proxy_sign_in(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[[HttpRequest], HttpResponseBase]:
-    """Middleware. It starts no session, so that a sign-in ends when the proxy's does."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        header = settings.CONFIG.proxy_user_header
-        if header and comes_from_proxy(request) and (name := request.headers.get(header)):
-            request.user = _visitor(request, name)
-        return respond(request)
-
-    return middleware
-
-
-def _visitor(request: HttpRequest, name: str) -> Visitor:
+def user_of_proxy(request: HttpRequest) -> Visitor | None:
+    """None when the proxy names nobody. No session is started, so a sign-in ends when the proxy's does."""
+    config = settings.CONFIG
+    name = request.headers.get(config.proxy_user_header)
+    if not (name and comes_from_proxy(request)):
+        return None
     try:
-        user: User = account(name)
+        user = account(name)
     except BadInput:
         return AnonymousUser()
-    if header := settings.CONFIG.proxy_groups_header:
-        groups = request.headers.get(header, "").split(",")
-        record_membership(user, settings.CONFIG.staff_group in map(str.strip, groups))
+    if config.proxy_groups_header:
+        groups = request.headers.get(config.proxy_groups_header, "").split(",")
+        record_membership(user, config.staff_group in map(str.strip, groups))
     return user if user.is_active else AnonymousUser()

@@ -3,11 +3,18 @@
 import grp
 import os
 import pwd
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, Group, User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
 
 Visitor = User | AnonymousUser
+View = Callable[..., HttpResponse]
 
 
 def is_staff(user: Visitor) -> bool:
@@ -17,6 +24,16 @@ def is_staff(user: Visitor) -> bool:
     return user.is_staff or (
         bool(group) and (user.groups.filter(name=group).exists() or _in_unix_group(user.username, group))
     )
+
+
+def staff_only(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not is_staff(request.user):
+            raise PermissionDenied
+        return view(request, *args, **kwargs)
+
+    return login_required(guarded)
 
 
 def record_membership(user: User, member: bool) -> None:

@@ -15,8 +15,12 @@ def new_token(user: User, label: str = "") -> str:
     return token
 
 
-def user_of_token(token: str) -> User | None:
-    found = ApiToken.objects.select_related("user").filter(digest=_digest(token), user__is_active=True).first()
+def user_of_token(authorization: str) -> User | None:
+    """`authorization` is the header's value."""
+    scheme, _, token = authorization.partition(" ")
+    if scheme.lower() != "bearer":
+        return None
+    found = ApiToken.objects.select_related("user").filter(digest=_digest(token.strip()), user__is_active=True).first()
     if found and found.used_on != (today := timezone.localdate()):
         ApiToken.objects.filter(pk=found.pk).update(used_on=today)
     return found.user if found else None

@@ -160,6 +160,7 @@ class Migration(migrations.Migration):
                 ("finished_at", models.DateTimeField(null=True)),
                 ("user", models.TextField()),
                 ("jobs", models.JSONField(default=list)),
+                ("left_out", models.PositiveIntegerField(default=0)),
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("lane", "user"), name="one_job_list")],

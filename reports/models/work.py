@@ -35,6 +35,7 @@ class JobList(Work):
 
     user = models.TextField()
     jobs = models.JSONField(default=list)
+    left_out = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["lane", "user"], name="one_job_list")]

@@ -4,15 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from jobexplain.model.errors import ExplainError
+from reports.accounts.staff import is_staff
 from reports.forms import LookupForm, UploadForm
 from reports.models import StoredReport
 from reports.submit import submit_lookup, submit_upload
+from reports.views.jobs import brief_context
 from reports.web.refusals import status_of
+
+REPORTS_ON_HOME_PAGE = 10
 
 
 @require_safe
@@ -47,5 +52,11 @@ def _submit(
 
 
 def _page(request: HttpRequest, posted: dict[str, forms.Form] | None = None, status: int = 200) -> HttpResponse:
-    context = {"upload_form": UploadForm(), "lookup_form": LookupForm(), **(posted or {})}
+    context: dict[str, Any] = {"upload_form": UploadForm(), "lookup_form": LookupForm(), **(posted or {})}
+    if request.user.is_authenticated:
+        name = request.user.username
+        past = StoredReport.objects.filter(
+            Q(owner=name) | Q(requested_by=name) if is_staff(request.user) else Q(owner=name)
+        )
+        context |= {**brief_context(request), "past_reports": past[:REPORTS_ON_HOME_PAGE]}
     return render(request, "home.html", context, status=status)

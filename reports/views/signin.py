@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import auth, messages
+from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,18 +16,23 @@ from reports.accounts.proxy import client_address
 from reports.web.refusals import refusal
 
 USERS_AT_ONE_ADDRESS = 5
+CAME_BY_LINK = "came_by_link"  # in the session: may set a password without knowing the old one
 
 
 class SignIn(LoginView):
     template_name = "accounts/sign-in.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        most = settings.CONFIG.sign_ins_per_minute
-        # Directories ignore case, spacing and width in a name, so the count must too.
-        name = "".join(auth.get_user_model().normalize_username(request.POST.get("username", "")).casefold().split())
-        rates.spend("sign-in attempts", f"address {client_address(request)}", most * USERS_AT_ONE_ADDRESS)
-        rates.spend("sign-in attempts", f"name {name}", most)
+        spend_attempt(request, request.POST.get("username", ""))
         return super().post(request, *args, **kwargs)
+
+
+def spend_attempt(request: HttpRequest, name: str) -> None:
+    most = settings.CONFIG.sign_ins_per_minute
+    # Directories ignore case, spacing and width in a name, so the count must too.
+    name = "".join(User.normalize_username(name).casefold().split())
+    rates.spend("sign-in attempts", f"address {client_address(request)}", most * USERS_AT_ONE_ADDRESS)
+    rates.spend("sign-in attempts", f"name {name}", most)
 
 
 @require_GET
@@ -35,6 +41,6 @@ def by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     if user is None:
         return refusal(request, 404, "This sign-in link has been used or has expired.")
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
-    request.session["came_by_link"] = True
+    request.session[CAME_BY_LINK] = True
     messages.info(request, f"You are signed in as {user.username}. Set a password under Account to sign in again.")
     return redirect("home")

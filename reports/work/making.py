@@ -37,7 +37,7 @@ def make_report(row: StoredReport) -> Outcome:
 
 def _changes(row: StoredReport, report: Report) -> list[str]:
     with suppress(ObjectDoesNotExist):  # the earlier report may be deleted at any moment
-        if row.previous and row.previous.status == Status.DONE:
+        if row.previous and row.previous.status == Status.DONE and row.previous.job == row.job:
             return [_storable(change) for change in changes_between(row.previous.document, report)]
     return []
 
