@@ -1,13 +1,16 @@
-"""The processes whose threads can be compared."""
+"""The processes whose CPU times can be compared."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from jobexplain.model.report import ProcessEntry, Report
 
 
 @dataclass(frozen=True)
-class Threaded:
-    host: int  # with `number`, where the process stands in the report
+class Placed:
+    """A process and where it stands in the report."""
+
+    host: int
     number: int
     host_name: str | None
     process: ProcessEntry
@@ -46,13 +49,23 @@ class Threaded:
         return self.process.role == "work"
 
 
-def worst_first(report: Report) -> list[Threaded]:
+def worst_first(report: Report) -> list[Placed]:
     """Uneven launchers and daemons are no fault, and other jobs are not the question, so those come last."""
-    found = [
-        Threaded(host, number, entry.name, process)
-        for host, entry in enumerate(report.hosts)
-        for number, process in enumerate(entry.processes)
-        if process.threads
-    ]
-    comparable = (threaded for threaded in found if threaded.is_comparable)
-    return sorted(comparable, key=lambda t: (not t.is_work, t.process.job != report.verdict.job, t.process.balance))
+    comparable = (placed for placed in _all(report) if placed.is_comparable)
+    return sorted(comparable, key=lambda p: (not p.is_work, p.process.job != report.verdict.job, p.process.balance))
+
+
+def uneven_ranks(report: Report) -> list[Placed]:
+    """The working processes of a job whose ranks a rule found uneven."""
+    finding = next((finding for finding in report.findings if finding.cause == "rank_imbalance"), None)
+    if finding is None:
+        return []
+    work = (p for p in _all(report) if p.is_work and p.process.job == finding.job and p.process.cpu_seconds is not None)
+    ranks = list(work)
+    return ranks if any(rank.process.cpu_seconds for rank in ranks) else []
+
+
+def _all(report: Report) -> Iterator[Placed]:
+    for host, entry in enumerate(report.hosts):
+        for number, process in enumerate(entry.processes):
+            yield Placed(host, number, entry.name, process)

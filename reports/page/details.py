@@ -14,10 +14,11 @@ from jobexplain.model.findings import Finding
 from jobexplain.model.report import Report
 from reports.access import Access, may_open_capture
 from reports.page import charts
-from reports.page.balance import Threaded, worst_first
+from reports.page.balance import Placed, worst_first
+from reports.page.captures import captures_of
 from reports.page.forest import Forest, forest_of, within
 from reports.page.reader import common_context, open_finished
-from reports.page.sections import captures_of, shares_of
+from reports.page.sections import shares_of
 
 T = TypeVar("T")
 
@@ -52,15 +53,15 @@ def host(request: HttpRequest, key: str, number: int) -> HttpResponse:
 def process(request: HttpRequest, key: str, host: int, number: int) -> HttpResponse:
     access = open_finished(request, key)
     entry = _entry(access.row.document.hosts, host)
-    threaded = Threaded(host, number, entry.name, _entry(entry.processes, number))
-    figure = charts.thread_bars(threaded) if threaded.is_comparable else None
-    page = Paginator(threaded.process.threads, LINES_ON_A_PAGE).get_page(request.GET.get("page"))
-    return _render(request, access, "process", {"threaded": threaded, "figure": figure, "page": page})
+    placed = Placed(host, number, entry.name, _entry(entry.processes, number))
+    figure = charts.thread_bars(placed) if placed.is_comparable else None
+    page = Paginator(placed.process.threads, LINES_ON_A_PAGE).get_page(request.GET.get("page"))
+    return _render(request, access, "process", {"placed": placed, "figure": figure, "page": page})
 
 
 @require_safe
 def heatmap(request: HttpRequest, key: str) -> HttpResponse:
-    plotted = [threaded for threaded in worst_first(open_finished(request, key).row.document) if threaded.is_work]
+    plotted = [placed for placed in worst_first(open_finished(request, key).row.document) if placed.is_work]
     if not plotted:
         raise Http404
     return JsonResponse(charts.heatmap(plotted), json_dumps_params={"separators": (",", ":")})

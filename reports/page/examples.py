@@ -20,7 +20,7 @@ class Example(NamedTuple):
 
 # Each key stands in for a report's ID, and names a file in `recordings`.
 EXAMPLES = {
-    "example-waiting": Example("A job that waits", "Which nodes would fit, and who holds them until when"),
+    "example-waiting": Example("A job that waits", "Which nodes would fit, and what holds them"),
     "example-dependency": Example("A broken pipeline", "A dependency chain, followed to the job that failed"),
     "example-threads": Example("Uneven threads", "The process forest, and each thread's CPU time"),
 }

@@ -35,6 +35,7 @@ class Forest:
     host: HostEntry
     tables: Sequence[Table]
     in_job: int
+    job_cpu_percent: float | None
     troubles: Sequence[tuple[str, int]]
 
     @property
@@ -83,11 +84,14 @@ def forest_of(report: Report, host: int, search: str = "") -> Forest:
         home: [row for row in rows if homes[row.number] == home]
         for home in ([None] if words else [None, *_FOLDED_AWAY.values()])
     }
+    in_job = [row.process for row in tables[None] if row.in_job]
+    percents = [process.cpu_percent for process in in_job if process.cpu_percent is not None]
     return Forest(
         host,
         report.hosts[host],
         tables=[Table(home, len(table), table) for home, table in tables.items() if table],
-        in_job=sum(row.in_job for row in tables[None]),
+        in_job=len(in_job),
+        job_cpu_percent=sum(percents) if percents else None,
         troubles=Counter(filter(None, (row.trouble for row in tables[None]))).most_common(),
     )
 

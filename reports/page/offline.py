@@ -15,7 +15,7 @@ from reports.site import advice_for
 
 def offline_html(report: Report) -> str:
     context = sections(report, OFFLINE)
-    names = ["js/copy.js", "js/forest.js", *(["plotly.min.js", "js/plots.js"] if context["plots"] else [])]
+    names = ["js/copy.js", "js/forest.js", *(["plotly.min.js", "js/plots.js"] if context["has_plots"] else [])]
     scripts = [_static(name) for name in names]
     context |= {
         "offline": True,

@@ -65,6 +65,6 @@ def _frozen_part(request: HttpRequest, access: Access) -> dict[str, Any]:
         "cause": document.verdict.cause,
         "verdict": render_to_string("report/parts/verdict.html", context),
         "body": render_to_string("report/parts/body.html", context),
-        "has_plots": bool(context["plots"]),
+        "has_plots": context["has_plots"],
         "tickets": {name: ticket_text(document, link, markup) for name, markup in MARKUPS.items()},
     }
