@@ -21,6 +21,7 @@ class SlurmJob(Job, frozen=True, kw_only=True):
 
     scheduler: str = "slurm"
     from_controller: bool | None = None  # squeue or scontrol described it
+    hearsay: bool = False  # its state is inferred, from a log or from its steps
     uid: int | None = None
     group: str | None = None
     account: str | None = None
@@ -76,6 +77,10 @@ class SlurmJob(Job, frozen=True, kw_only=True):
     def partitions(self) -> list[str]:
         return self.queue.split(",") if self.queue else []
 
+    @property
+    def crashed(self) -> bool:
+        return self.state == "FAILED" and (super().crashed or not (self.exit_code or self.signal))
+
     def answers_to(self, job_id: str) -> bool:
         return job_id == self.raw_id or (self.id is not None and covers(self.id, job_id))
 
@@ -91,6 +96,8 @@ class SlurmJob(Job, frozen=True, kw_only=True):
         """Accounting knows neither CONFIGURING nor COMPLETING, and keeps an old reason: the controller's word wins."""
         hidden = {"starting": ("running",), "ending": ("running", "ended"), "waiting": ("waiting",)}
         if earlier.from_controller and not self.from_controller and self.phase in hidden.get(earlier.phase or "", ()):
+            return Job.joined(earlier, self)
+        if self.hearsay and earlier.state and not earlier.hearsay and (earlier.phase == "ended" or not self.state):
             return Job.joined(earlier, self)
         cut_short = {name: None for name in _NAMES if _is_cut(getattr(self, name), getattr(earlier, name))}
         return Job.joined(structs.replace(self, **cut_short) if cut_short else self, earlier)

@@ -47,6 +47,9 @@ _SYNONYMS = {
 }
 _WORDS = {word: flag for flag, others in _SYNONYMS.items() for word in (flag, *others.split())}
 
+# Nothing runs on a node that has one of these flags.
+NOT_UP = frozenset({"DOWN", "NOT_RESPONDING", "POWERED_DOWN", "POWERING_DOWN", "POWERING_UP", "REBOOT_ISSUED"})
+
 # A pattern for a table's cells.
 NODE_STATE = rf"(?i:{'|'.join(dict.fromkeys(word[:4] for word in _WORDS))})[A-Za-z_+*~#!%$@^-]*+"
 

@@ -1,7 +1,9 @@
-"""The readers of what the controller prints, in the order in which they try a paste."""
+"""The readers of what Slurm prints, in the order in which they try a paste."""
 
 from jobexplain.schedulers.slurm.readers.assoc_mgr import read_assoc_mgr
 from jobexplain.schedulers.slurm.readers.groups import read_groups
+from jobexplain.schedulers.slurm.readers.passwd import read_user_names
+from jobexplain.schedulers.slurm.readers.sacct import read_sacct
 from jobexplain.schedulers.slurm.readers.sacctmgr import read_sacctmgr, read_sshare
 from jobexplain.schedulers.slurm.readers.show_cluster import (
     read_config,
@@ -31,3 +33,4 @@ CONTROLLER_READERS = (
     read_sacctmgr,
     read_groups,
 )
+HISTORY_READERS = (read_sacct, read_user_names)

@@ -1,0 +1,1 @@
+"""Collects from a live Slurm cluster."""
