@@ -9,7 +9,7 @@ from jobexplain.model.report import CaptureEntry, HostEntry, JobEntry, ProcessEn
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.processes.balance import balance
 from jobexplain.processes.forest import Node, forests
-from jobexplain.processes.probe import PROBE_NAME
+from jobexplain.processes.probe import failed_probes
 from jobexplain.text.reading import Reading
 
 
@@ -59,7 +59,7 @@ def _job_entry(job: Job) -> JobEntry:
 
 def host_entries(snapshot: Snapshot, jobs: Sequence[JobEntry]) -> tuple[HostEntry, ...]:
     """The master first. A node that could not be read is listed with the reason."""
-    errors = {c.host: c.error for c in snapshot.captures if c.error and c.live and c.name.startswith(PROBE_NAME)}
+    errors = failed_probes(snapshot.captures)
     entries = [
         HostEntry(
             name=forest.host, processes=tuple(map(_process_entry, forest.nodes)), error=errors.pop(forest.host, None)

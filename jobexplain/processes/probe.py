@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Sequence
 from importlib import resources
 
+from jobexplain.model.capture import Capture
+
 PROBE_NAME = "probe.sh"
 
 
@@ -23,3 +25,9 @@ def owner_command(scheduler: str | None, job_id: str | None, nodes: int) -> str:
     # Without --nodes, srun would start the one task on one node only.
     spread = [f"--nodes={nodes}", "--ntasks-per-node=1"] if nodes else []
     return shlex.join(["srun", f"--jobid={job_id}", "--overlap", *spread, "sh", PROBE_NAME])
+
+
+def failed_probes(captures: Sequence[Capture]) -> dict[str | None, str]:
+    """The reason, for each host on which a live run failed."""
+    probes = (capture for capture in captures if capture.live and capture.name.startswith(PROBE_NAME))
+    return {capture.host: capture.error for capture in probes if capture.error}

@@ -1,0 +1,141 @@
+"""Uneven work among the processes of one program."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from jobexplain.model.findings import Finding, Fix
+from jobexplain.processes.balance import balance
+from jobexplain.processes.forest import Node
+from jobexplain.processes.programs import program_of
+from jobexplain.processes.roles import MPI_LAUNCHERS
+from jobexplain.processes.rules.judging import (
+    caveat,
+    finding,
+    lines_of,
+    say_processes,
+    say_program,
+    say_where,
+    say_whose,
+    sureness,
+    wasted,
+    workload_rule,
+)
+from jobexplain.processes.rules.workers import has_workers
+from jobexplain.processes.usage import Use, got
+from jobexplain.processes.workload import Site, Workload, state_of
+from jobexplain.text.phrases import say_duration, say_share
+
+_RANK_STARTERS = MPI_LAUNCHERS | {"slurmstepd", "orted", "prted", "hydra_pmi_proxy", "pmi_proxy", "qrsh_starter"}
+_FEWEST_WITHOUT_LAUNCHER = 4
+_MOST_WRAPPERS = 3
+
+
+@dataclass(frozen=True)
+class _Rank:
+    site: Site
+    node: Node
+    use: Use
+
+
+def _is_launched(node: Node) -> bool:
+    """Whether a parallel launcher started it, perhaps through a wrapper. The batch step's daemon is not one."""
+    parent = node.parent
+    for _ in range(_MOST_WRAPPERS):
+        if parent is None or parent.role == "work":
+            break
+        if program_of(parent.process) in _RANK_STARTERS:
+            return not (parent.process.command or "").endswith((".batch]", ".extern]", ".interactive]"))
+        parent = parent.parent
+    return False
+
+
+def _use(site: Site, node: Node) -> Use:
+    """Queueing counts only for a busy rank: a sleeping one queues too, each time that it wakes on a crowded host."""
+    if site.profiled:
+        return Use(None, max((thread.cpu_seconds or 0 for thread in node.process.threads), default=None))
+    return site.uses[node] if site.uses[node].latest >= 2 * site.limits.busy_share else got(node.process)
+
+
+def _teams(workload: Workload) -> Iterator[tuple[bool, list[_Rank]]]:
+    """Processes that should have the same work, and whether they are known to be ranks."""
+    teams: dict[tuple[bool, Hashable], list[_Rank]] = defaultdict(list)
+    for site in workload.sites:
+        for node in site.programs:
+            process = node.process
+            young = process.elapsed is not None and process.elapsed < site.limits.young_seconds
+            if young or state_of(node) in ("T", "t", "D") or any(child.role == "work" for child in node.children):
+                continue
+            launched = site.profiled or _is_launched(node)
+            key = (
+                program_of(process) if launched else (process.command, node.ppid if len(workload.sites) == 1 else None)
+            )
+            teams[launched, key].append(_Rank(site, node, _use(site, node)))
+    for (launched, _), ranks in teams.items():
+        if len(ranks) >= (2 if launched else _FEWEST_WITHOUT_LAUNCHER) and all(rank.use.known for rank in ranks):
+            ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
+            yield launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
+
+
+def _balance(workload: Workload, launched: bool, ranks: list[_Rank]) -> float | None:
+    """The best of the figures that the listing allows, so that all must agree. None where the load is too light."""
+    measured = launched and ranks[0].site.search and not workload.busy
+    least = workload.limits.idle_share / 5 if measured else workload.limits.busy_share
+    if ranks[0].use.latest < (workload.limits.young_seconds if ranks[0].site.profiled else least):
+        return None
+    life = balance([rank.use.life for rank in ranks]) or balance([rank.node.process.cpu_seconds for rank in ranks])
+    return max(filter(None, (balance([rank.use.now for rank in ranks]), life)), default=None)
+
+
+@workload_rule("processes.uneven-ranks", "Uneven ranks")
+def uneven_ranks(workload: Workload) -> Iterator[Finding]:
+    """Some processes of one parallel program use far more CPU than others, both now and since the start.
+
+    Balance is their mean use divided by the largest: 1 is even. The run lasts as long as its busiest rank, and the
+    others wait for it. Usual causes are an uneven split of the input, a step that only the first rank does, or more
+    ranks than there are pieces of work.
+
+    Split the work evenly, or use fewer ranks. Most MPI libraries spin while they wait, so ranks that look even may
+    still be uneven; a profiler shows that.
+    """
+    if not workload.judged_by_cpu or has_workers(workload):
+        return
+    for launched, ranks in _teams(workload):
+        figure = _balance(workload, launched, ranks)
+        if figure is None or figure >= workload.limits.low_balance:
+            continue
+        first, last = ranks[0], ranks[-1]
+        sites = list(dict.fromkeys(rank.site for rank in ranks))
+        yield finding(
+            workload,
+            "rank_imbalance",
+            "likely" if first.site.profiled else sureness(workload) if launched else "possible",
+            f"The {len(ranks)} {'ranks' if launched else 'processes'} of {say_program(first.node)}"
+            f"{say_whose(workload, sites).replace(' of ', ' in ', 1)} share the work unevenly: "
+            f"the busiest uses {_say_use(first)}, and the least busy {_say_use(last)}.",
+            detail=f"The busiest is {say_processes([first.node])}{say_where([first.site])}, and the least busy "
+            f"{say_processes([last.node])}{say_where([last.site])}. Their balance, mean over maximum, is "
+            f"{figure:.2f}, where 1 is even. The run lasts as long as its busiest process.{caveat(workload)}",
+            sites=sites,
+            lines=lines_of([rank.node for rank in (*ranks[:3], *ranks[-5:])]),
+            fixes=(
+                Fix(
+                    "user",
+                    "Split the input into pieces of equal work, or hand out many small pieces as processes become "
+                    "free.",
+                ),
+                Fix(
+                    "user",
+                    f"If the work cannot be split further, {max(round(figure * len(ranks)), 1)} would do about as "
+                    "much.",
+                ),
+            ),
+            wasted_core_hours=wasted(workload, workload.cpus and min(workload.cpus, len(ranks)) * (1 - figure)),
+        )
+        return
+
+
+def _say_use(rank: _Rank) -> str:
+    if rank.site.profiled:
+        return f"{say_duration(rank.use.latest)} of CPU"
+    return f"{say_share(got(rank.node.process).latest)} of a CPU"

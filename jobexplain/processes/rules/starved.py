@@ -1,0 +1,109 @@
+"""Runnable processes that get only part of a CPU."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from jobexplain.model.findings import Finding, Fix
+from jobexplain.model.processes import Thread
+from jobexplain.processes.forest import Node
+from jobexplain.processes.rules.advice import match_threads, on_node, probe_steps_for
+from jobexplain.processes.rules.crowding import crowds_itself
+from jobexplain.processes.rules.judging import (
+    finding,
+    say_cpus,
+    say_processes,
+    say_whose,
+    workload_rule,
+)
+from jobexplain.processes.workload import Site, Workload
+from jobexplain.text.phrases import say_list, say_number, say_share
+
+_NEARLY_A_CPU = 0.9
+_NO_IDLE_PERCENT = 5
+
+
+def _starved(site: Site) -> list[tuple[Node, Thread, float]]:
+    """Runnable threads that get only part of a CPU, with that part. It must be the rule among them."""
+    ready = [(node, thread, _share(site, node, thread)) for node, thread in site.ready]
+    measured = [(node, thread, share) for node, thread, share in ready if share is not None]
+    starved = [entry for entry in measured if 0 < entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
+    together = sum(share for _, _, share in starved)
+    return starved if len(starved) >= max(2, 0.75 * len(measured)) and together >= _NEARLY_A_CPU else []
+
+
+def _share(site: Site, node: Node, thread: Thread) -> float | None:
+    if thread.cpu_percent_now is not None:
+        return thread.cpu_percent_now / 100
+    return site.uses[node].life if len(node.process.threads) < 2 else None
+
+
+@workload_rule("processes.short-of-cpu", "Runnable, but short of CPU")
+def short_of_cpu(workload: Workload) -> Iterator[Finding]:
+    """Processes are ready to run, and yet each gets only part of a CPU.
+
+    If the node has no idle time, it runs more threads than it has cores. If it has, the processes are confined to a
+    few cores, by the job's allocation or by a binding.
+
+    Start fewer processes or threads, or ask for more CPUs. Where the probe shows that a job keeps within its own CPUs
+    and is still kept waiting, something else crowds the node; that is a note for its administrators.
+    """
+    found = {site: starved for site in workload.sites if not crowds_itself(site) and (starved := _starved(site))}
+    if not found:
+        return
+    site, starved = next(iter(found.items()))
+    nodes = list(dict.fromkeys(node for node, _, _ in starved))
+    who = say_processes(nodes) if len(nodes) == len(starved) else f"{len(starved)} threads of {say_processes(nodes)}"
+    shares = [share for _, _, share in starved]
+    each = say_share(sum(shares) / len(shares))
+    title = f"{who}{say_whose(workload, [site])} are ready to run but get only about {each} of a CPU each"
+    lines = [*(thread.line for _, thread, _ in starved[:10]), site.load.line if site.load else None]
+    if site.search:
+        detail = "It runs about as many threads as it has CPUs, so other work must be using them too."
+        yield finding(
+            workload,
+            "oversubscribed",
+            "likely",
+            f"{title}, since the node is crowded.",
+            severity="note",
+            action="admin",
+            detail=detail,
+            sites=found,
+            lines=lines,
+        )
+        return
+    reason, detail = _why_short(site)
+    cores = Counter(thread.processor for _, thread, _ in starved if thread.processor is not None)
+    if shared := [str(core) for core, count in cores.items() if count > 1]:
+        detail += (
+            f" More than one of them last ran on {'CPU' if len(shared) == 1 else 'each of CPUs'} {say_list(shared)}."
+        )
+    yield finding(
+        workload,
+        "oversubscribed",
+        "likely" if site.load or shared else "possible",
+        f"{title}{reason}.",
+        detail=f"Together they get {say_cpus(sum(shares))} CPUs. {detail}",
+        sites=found,
+        lines=lines,
+        fixes=(
+            Fix(
+                "user",
+                "Start no more processes than the job has CPUs, or ask for one CPU for each. `nproc`, run in the job, "
+                "prints how many it has.",
+            ),
+            match_threads(workload, "Keep libraries from starting threads of their own in each process."),
+            Fix("user", "See which CPUs they are bound to.", on_node(site, "taskset -cp {}", nodes[:1])),
+        ),
+        next=probe_steps_for(workload),
+    )
+
+
+def _why_short(site: Site) -> tuple[str, str]:
+    load = site.load
+    if load is None or load.idle_percent is None:
+        return "", "Either the node is crowded, or they are bound to the same few cores."
+    running = f", with {load.runnable} tasks running" if load.runnable else ""
+    if load.idle_percent < _NO_IDLE_PERCENT:
+        return ", since the node runs more than it has cores for", f"The node has no idle time left{running}."
+    detail = f"The node is {say_number(load.idle_percent)}% idle{running}, so it has cores that they may not use."
+    return ", since they are confined to too few cores", detail

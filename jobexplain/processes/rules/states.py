@@ -1,0 +1,168 @@
+"""Processes that are stopped, stuck in the kernel, or dead."""
+
+from collections.abc import Callable, Iterator
+
+from jobexplain.model.findings import Finding, Fix
+from jobexplain.processes.forest import Node
+from jobexplain.processes.grouping import anything_busy
+from jobexplain.processes.rules.advice import cancel, on_node, wait_channels
+from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, workload_rule
+from jobexplain.processes.workload import Site, Workload, state_of
+from jobexplain.text.phrases import say_list, say_number
+
+_HIGH_IO_WAIT_PERCENT = 10
+_REAL_WORK_SECONDS = 10
+
+
+def _select(workload: Workload, test: Callable[[Node], bool]) -> tuple[dict[Site, list[Node]], list[Node]]:
+    by_site = {site: nodes for site in workload.sites if (nodes := list(filter(test, site.nodes)))}
+    return by_site, [node for nodes in by_site.values() for node in nodes]
+
+
+@workload_rule("processes.stopped", "Stopped processes")
+def stopped(workload: Workload) -> Iterator[Finding]:
+    """A process is in state T: a signal such as SIGSTOP or Ctrl-Z has paused it, or a debugger holds it.
+
+    It does no work until it is told to go on, other ranks end up waiting for it, and the job's time limit keeps
+    running. `kill -CONT` lets it go on where it was. A background process also stops when it reads from its
+    terminal; start it with `</dev/null`.
+
+    A job that the scheduler has suspended is not reported here.
+    """
+    by_site, nodes = _select(workload, lambda node: state_of(node) in ("T", "t"))
+    if not nodes or (workload.job and workload.job.phase == "suspended"):
+        return
+    site, here = next(iter(by_site.items()))
+    worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
+    bystander = not workload.is_job and not worked and anything_busy(workload.snapshot)
+    traced = all(state_of(node) == "t" for node in nodes)
+    yield finding(
+        workload,
+        "stopped",
+        "likely",
+        f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is', 'are')} stopped "
+        f"and will do no work until told to go on.",
+        severity="note" if bystander else "warning",
+        detail=(
+            "State t means that a debugger or tracer holds a process."
+            if traced
+            else "State T means that a signal has paused a process: Ctrl-Z, `kill -STOP`, a scheduler's suspension, "
+            "or a read from the terminal in the background."
+        )
+        + " Waiting does not help unless whoever paused it resumes it.",
+        sites=by_site,
+        lines=lines_of(nodes),
+        fixes=(
+            Fix("user", "Leave the debugger, or let it continue.")
+            if traced
+            else Fix("user", "Let it go on where it was. Nothing is lost.", on_node(site, "kill -CONT {}", here)),
+        ),
+    )
+
+
+def _in_disk_sleep(node: Node) -> bool:
+    return state_of(node) == "D" or any((thread.state or "")[:1] == "D" for thread in node.process.threads)
+
+
+@workload_rule("processes.io-wait", "Waiting for storage")
+def io_wait(workload: Workload) -> Iterator[Finding]:
+    """Processes are in state D: they wait inside the kernel, nearly always for a disk or a network file system.
+
+    Every program is in that state for a moment when it reads or writes, so one such process among busy ones is only a
+    note. It is a warning when many processes wait, when the waiting ones get no work done, or when the node itself
+    spends its time waiting.
+
+    If it comes and goes, the job is limited by its I/O: use the node's local disk, and fewer and larger files. If it
+    never ends, a file server or a mount hangs. Such a process cannot even be killed, and an administrator must act.
+    """
+    by_site, nodes = _select(workload, _in_disk_sleep)
+    if not nodes:
+        return
+    site, here = next(iter(by_site.items()))
+    waiting = set(nodes)
+    others = [node for node in workload.busy if node not in waiting]
+    starved = [
+        node for site, found in by_site.items() for node in found if site.uses[node].latest < workload.limits.busy_share
+    ]
+    lasting = [node for node in starved if node.process.state_before == "D"]
+    load = next(
+        (site.load for site in by_site if site.load and (site.load.io_wait_percent or 0) >= _HIGH_IO_WAIT_PERCENT), None
+    )
+    many = len(nodes) >= 2 and len(nodes) * 3 >= len(others)
+    serious = bool(many or load or lasting or (starved and not others))
+    channels = [f"`{node.process.wait_channel}`" for node in nodes if node.process.wait_channel]
+    yield finding(
+        workload,
+        "io_wait",
+        "likely" if many or load or lasting else "possible",
+        f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is', 'are')} waiting for a disk "
+        "or a file server instead of computing.",
+        severity="warning" if serious else "note",
+        detail="State D is a wait inside the kernel that cannot be interrupted."
+        + (f" The wait is in {say_list(channels, 3)}." if channels else "")
+        + (f" The node spends {say_number(load.io_wait_percent or 0)}% of its time waiting for I/O." if load else "")
+        + (
+            " It was so in both samples, a second apart."
+            if lasting
+            else " One sample cannot tell a slow write from a hang."
+        )
+        + ("" if serious else " The work goes on, so this is probably an ordinary read or write."),
+        sites=by_site,
+        lines=[*lines_of(nodes), load.line if load else None],
+        fixes=(
+            Fix(
+                "user",
+                "If the state comes and goes, work on the node's local disk (`$TMPDIR`) and copy the results back.",
+            ),
+            Fix("admin", "If it stays, check the node's mounts, its file servers and its kernel log."),
+        )
+        if serious
+        else (),
+        next=wait_channels(site, here) if serious else (),
+    )
+
+
+@workload_rule("processes.zombies", "Dead processes")
+def zombies(workload: Workload) -> Iterator[Finding]:
+    """Processes are in state Z, shown as `<defunct>`: they have ended, and their parent has not noticed.
+
+    A zombie uses nothing and cannot be killed. It matters as a sign: when ranks have died and their launcher waits on,
+    the job hangs until its time limit. Read the job's output for why they ended, and end the parent or the job.
+
+    A few zombies among busy processes are only a note.
+    """
+    by_site, nodes = _select(workload, lambda node: state_of(node) == "Z")
+    if not nodes:
+        return
+    site, here = next(iter(by_site.items()))
+    parents = list(dict.fromkeys(node.parent for node in here if node.parent))
+    busy = workload.busy
+    worked = sum((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
+    stray = not workload.is_job and not worked and anything_busy(workload.snapshot)
+    serious = (not busy and not stray) or (worked >= 2 and worked >= len(busy))
+    yield finding(
+        workload,
+        "zombies",
+        "likely" if len(nodes) > 1 or here[0].process.state_before == "Z" else "possible",
+        f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'has', 'have')} ended, but "
+        f"{say_processes(parents) if parents else 'the parent process'} {agree(len(parents) or 1, 'has', 'have')} not "
+        "noticed.",
+        severity="warning" if serious else "note",
+        detail="State Z (defunct) is what is left of a process until its parent collects the exit status. "
+        + (
+            "A parent that does not is usually stuck, and the run then waits until it is ended."
+            if serious
+            else "The other processes work on, and a zombie uses no CPU or memory."
+        ),
+        sites=by_site,
+        lines=lines_of([*parents[:2], *nodes]),
+        fixes=_end_parents(workload, site, parents) if serious else (),
+    )
+
+
+def _end_parents(workload: Workload, site: Site, parents: list[Node]) -> tuple[Fix, ...]:
+    text = "If the output shows that the run is over, end the parent. That clears the zombies; unsaved work is lost."
+    own = [parent for parent in parents if parent.role in ("work", "launcher")]
+    return cancel(workload, "If the output shows that the run is over") or (
+        Fix("user", text, on_node(site, "kill {}", own)),
+    )
