@@ -1,5 +1,6 @@
 """How findings say figures and lists, so that all rules say them alike."""
 
+import itertools
 import math
 import re
 import signal
@@ -22,6 +23,13 @@ def say_list(items: Iterable[str], most: int = 5, last: str = "and") -> str:
     if len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def say_ranges(numbers: Iterable[int]) -> str:
+    """`1-3,7`, as `--array` takes them."""
+    runs = itertools.groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
 
 
 def say_duration(seconds: float) -> str:

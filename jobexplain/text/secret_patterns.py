@@ -23,12 +23,14 @@ _OPTION_BEFORE = re.compile(r"""(?:^|[\s"',>])--?+(?!no-|ask-|use-)[\w.-]*$""")
 
 _LIST_VALUE = re.compile(r"(?:^|[,\s])\w++=((?:[^,]|,(?!\s*+\w++=))++)")
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
+_CELL_VALUE = re.compile(r"[|?] ++\w++=([^\n]*[^\s|?])")  # in HyperQueue's tables; "?" stands for a drawn border
 _INDENTED_REST = r"[^\n]*+(?:\n(?:> ?)*+(?![ \t]*+(?:[\w. ]{1,40}+(?:=[ ]|:\s)|\n|```|$))[^\n]++)*+"
 # An environment, and the pattern of the values in it.
 _ENVIRONMENTS = [
     (re.compile(rf"env_list:({_INDENTED_REST})"), _LIST_VALUE),
     (re.compile(rf"variable_list =({_INDENTED_REST})"), _LIST_VALUE),
     (re.compile(r'"env"\s*+:\s*+\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)'), _JSON_VALUE),
+    (re.compile(r"environment ++([|?][^\n]*+(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*+)"), _CELL_VALUE),
 ]
 _QSUB = re.compile(r"qsub ([^\n]*+)")
 _PASSED_VARIABLES = re.compile(rf"(?<!\S)-v {_VALUE}")
@@ -45,6 +47,7 @@ _SHAPED = [
         rf"""curl [^\n]{{0,300}}?(?<= )(?:-u|--user) ["']?[^\s:]{{1,200}}+:({_BARE})""",
         r"private key-----([\w+/=\s>]++)",
         r"<va_value>([^<]++)",
+        rf"""--env[ =]["']?\w++={_VALUE}""",
         r"eyj([\w-]{10,4000}+\.[\w-]{10,}+\.[\w-]++)",
         *(rf"{start}(?<!\w{start})([\w-]{{30,}}+)" for start in ("ghp_", "gho_", "github_pat_", "hf_", "sk-", "xoxb-")),
         r"glpat-([\w-]{20,}+)",

@@ -2,6 +2,7 @@ import pytest
 
 from jobexplain.model.capture import Capture
 from jobexplain.text.blocks import blocks_of
+from jobexplain.text.damage.spacing import is_elision
 
 PROGRAMS = {"ps", "top", "squeue", "qstat"}
 
@@ -141,3 +142,8 @@ def test_several_hosts_become_a_block_each(text):
 def test_a_live_capture_is_not_repaired():
     (block,) = blocks("**a**\n$ ps\n...", live=True)
     assert [line.text for line in block.lines] == ["**a**", "$ ps", "..."]
+
+
+def test_an_empty_json_list_is_no_elision():
+    assert not is_elision("[]")
+    assert is_elision("[...]")

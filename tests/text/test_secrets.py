@@ -95,3 +95,11 @@ def test_json_stays_json():
     masked = mask(json.dumps(document, indent=1))
     assert SECRET not in masked
     assert json.loads(masked)["env"] == {"A": MASK}
+
+
+@pytest.mark.parametrize("bar", "|│")
+def test_a_task_environment_is_masked_in_hyperqueue_tables_and_options(bar):
+    table = "| Environment | SITE=north pole |\n|             | MODE=a|b |\n| Priority    | A=3 |\n"
+    masked = "| Environment | SITE=[masked] |\n|             | MODE=[masked] |\n| Priority    | A=3 |\n"
+    assert mask(table.replace("| ", f"{bar} ")) == masked.replace("| ", f"{bar} ")
+    assert mask("hq submit --env SITE=north ./run") == "hq submit --env SITE=[masked] ./run"

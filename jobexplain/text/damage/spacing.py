@@ -15,7 +15,7 @@ _SHORTEST_DOUBLE_SPACED = 3
 
 
 def is_elision(text: str) -> bool:
-    return len(text) < 80 and text.strip() not in ("]", ")", ">") and bool(_ELISION.fullmatch(text))
+    return len(text) < 80 and text.strip() not in ("]", ")", ">", "[]") and bool(_ELISION.fullmatch(text))
 
 
 def single_spaced(lines: list[Line]) -> list[Line]:
