@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from jobexplain.catalogue import READERS, RULES
 from jobexplain.document.entries import capture_entry, host_entries, job_entries
+from jobexplain.document.layers import with_causes_from_below
 from jobexplain.document.question import Question, ask, jobs_on_hosts, linked, named_in
 from jobexplain.document.timeline import timeline
 from jobexplain.document.verdict import can_lead, concerning, most_serious_first, next_steps, verdict_of
@@ -39,12 +40,16 @@ def explain(collection: Collection, job: str | None = None) -> Report:
 def read(captures: Sequence[Capture]) -> tuple[Snapshot, list[Reading]]:
     readings = [read_capture(index, capture, READERS) for index, capture in enumerate(captures)]
     facts = (fact for reading in readings for fact in reading.facts)
-    return Snapshot(captures, facts, Thresholds.from_environment()), readings
+    snapshot = Snapshot(captures, facts, Thresholds.from_environment())
+    for scheduler in SCHEDULERS.values():
+        snapshot.amend(scheduler.complete(snapshot))
+    return snapshot, readings
 
 
 def findings_of(snapshot: Snapshot) -> list[Finding]:
     """What the rules say about the snapshot's subjects, most serious first."""
-    return most_serious_first(finding for rule in RULES.values() for finding in rule(snapshot))
+    findings = most_serious_first(finding for rule in RULES.values() for finding in rule(snapshot))
+    return most_serious_first(with_causes_from_below(findings))
 
 
 def report_on(snapshot: Snapshot, readings: Sequence[Reading], question: Question, cluster: str | None) -> Report:

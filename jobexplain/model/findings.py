@@ -96,3 +96,4 @@ class Finding(Struct, frozen=True, kw_only=True):
     hosts: tuple[str, ...] = ()  # where it was seen, or the nodes that it blames
     root: str | None = None  # the thing to blame, by which summaries group: "node n4", "QOS onejob"
     wasted_core_hours: float | None = None
+    waits_on: tuple[str, str] | None = None  # the scheduler and ID of a job whose cause is this one's too

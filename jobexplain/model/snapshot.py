@@ -56,6 +56,12 @@ class Snapshot:
             fact = fact.joined(earlier)
         present[key] = fact
 
+    def amend(self, facts: Iterable[Fact]) -> None:
+        """Put facts that were worked out from the others in place of those with their keys."""
+        for fact in list(facts):
+            self._present[type(fact)][object() if fact.key is None else fact.key] = fact
+            self.memo.clear()
+
     def __bool__(self) -> bool:
         return any(kind is not Clock for kind in self._present)
 

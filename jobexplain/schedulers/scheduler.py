@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from jobexplain.model.capture import Capture
+from jobexplain.model.fact import Fact
 from jobexplain.model.findings import Step
 from jobexplain.model.jobs import Job, Link
 from jobexplain.model.report import FitTable
@@ -50,6 +51,7 @@ class Scheduler:
     name: str
     title: str
     readers: Sequence[Reader] = ()
+    complete: Callable[[Snapshot], Iterable[Fact]] = lambda snapshot: ()  # what only several outputs together tell
     rules: Sequence[Rule] = ()
     links: Callable[[Snapshot, Job], Iterable[Link]] = lambda snapshot, job: ()
     fit: Callable[[Snapshot, Job], Iterable[FitTable]] = lambda snapshot, job: ()
