@@ -1,0 +1,1 @@
+"""Turns what `hq` prints, and the commands that were typed, into facts."""
