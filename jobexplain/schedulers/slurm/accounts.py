@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
+from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import Named
 from jobexplain.schedulers.slurm.reasons.limits import Measure, Scope
 
@@ -76,3 +77,18 @@ class Membership(Named, frozen=True, kw_only=True):
     """A user's groups, from `id`."""
 
     groups: frozenset[str]
+
+
+@derived
+def lineage(snapshot: Snapshot, account: str) -> list[str]:
+    """An account, then its parents as far as the input shows them."""
+    accounts = {account: None}
+    while (known := snapshot.get(Association, (account, "", ""))) and known.parent and known.parent not in accounts:
+        account = known.parent
+        accounts[account] = None
+    return list(accounts)
+
+
+def association_of(snapshot: Snapshot, account: str | None, user: str | None, partition: str) -> Association | None:
+    """One that is for the partition comes before the general one."""
+    return snapshot.get(Association, (account, user, partition)) or snapshot.get(Association, (account, user, ""))

@@ -64,7 +64,8 @@ class SlurmJob(Job, frozen=True, kw_only=True):
     cpus_per_gres: Amounts | None = None
     memory_per_gres: Amounts | None = None  # in MiB
     features: str | None = None
-    oversubscribe: str | None = None  # NO is --exclusive; OK, YES, USER, MCS, TOPO
+    oversubscribe: str | None = None  # OK, YES, USER, MCS, TOPO; before 26.05, NO is --exclusive
+    exclusive: str | None = None  # from 26.05: NO, NODE, USER, MCS, TOPO
     contiguous: bool | None = None
     required_nodes: tuple[str, ...] | None = None
     excluded_nodes: tuple[str, ...] | None = None

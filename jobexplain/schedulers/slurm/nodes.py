@@ -71,7 +71,7 @@ class Node(Fact, frozen=True, kw_only=True):
     gres: Amounts | None = None
     gres_used: Amounts | None = None
     features: frozenset[str] | None = None
-    owned: bool | None = None  # one user has it to themselves
+    owner: str | None = None  # the user who has it to themselves; empty when nobody does
     booted: datetime | None = None
     slurmd_started: datetime | None = None
 
@@ -82,7 +82,7 @@ class Node(Fact, frozen=True, kw_only=True):
     def outdated(self, earlier: Self) -> frozenset[str]:
         if self.flags is None or earlier.flags is None or not self.flags.isdisjoint(earlier.flags - {"IDLE"}):
             return frozenset()
-        of_the_state = {"reason", "reason_by", "reason_time", "cpus_used", "memory_used", "gres_used", "owned"}
+        of_the_state = {"reason", "reason_by", "reason_time", "cpus_used", "memory_used", "gres_used", "owner"}
         return frozenset(() if self.flags == earlier.flags else of_the_state)
 
 

@@ -10,7 +10,7 @@ from jobexplain.text.values import parse_number, parse_size
 
 Amounts = Mapping[str, float]
 
-_REMARK = re.compile(r"\([^()]*+\)")
+_REMARK = re.compile(r"\([^()]*+\)?")
 _NOUNS = {"cpu": "CPU", "node": "node", "billing": "billing unit", "jobs": "job"}
 
 

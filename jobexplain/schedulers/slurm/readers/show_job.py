@@ -164,6 +164,7 @@ def _request(record: Record) -> dict[str, Any]:
         "memory_per_gres": parse_gres(get("MemPerTres")),
         "features": get("Features"),
         "oversubscribe": get("OverSubscribe"),
+        "exclusive": get("Exclusive"),
         "contiguous": get("Contiguous") == "1" or None,
         "required_nodes": None if get("ReqNodeList") is None else expand(get("ReqNodeList")),
         "excluded_nodes": None if get("ExcNodeList") is None else expand(get("ExcNodeList")),

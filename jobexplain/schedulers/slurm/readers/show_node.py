@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from jobexplain.model.hosts import is_host_name
 from jobexplain.schedulers.slurm.nodes import Node, state_flags
 from jobexplain.schedulers.slurm.readers.records import Record, RecordFormat, before
+from jobexplain.schedulers.slurm.readers.values import without_id
 from jobexplain.schedulers.slurm.tres import Amounts, gres_in, parse_gres, parse_tres
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
@@ -68,7 +69,7 @@ def _node(record: Record, name: str) -> Node:
         gres=parse_gres(get("Gres")),
         gres_used=_gres_used(record),
         features=None if features is None else frozenset(filter(None, features.split(","))),
-        owned=None if get("Owner") is None else bool(get("Owner")),
+        owner=get("Owner") and without_id(get("Owner"))[0],
         booted=parse_time(get("BootTime")),
         slurmd_started=parse_time(get("SlurmdStartTime")),
     )

@@ -1,0 +1,148 @@
+"""Whether a request can be spread over some nodes."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import Struct
+
+from jobexplain.schedulers.slurm.placement import features
+from jobexplain.schedulers.slurm.placement.demand import Demand
+from jobexplain.schedulers.slurm.placement.pools import Pool, Room
+from jobexplain.schedulers.slurm.tres import Amounts
+
+
+class Sharing(Struct, frozen=True):
+    """How a partition lets jobs share a node."""
+
+    whole_nodes: bool = False
+    whole_cores: bool = False
+    uncounted: tuple[str, ...] = ()  # resources of which jobs may together hold more than a node has
+    max_cpus: float = math.inf
+
+
+@dataclass(eq=False)
+class Part:
+    """A request's part on each node of one pool."""
+
+    demand: Demand
+    sharing: Sharing
+    pool: Pool
+
+    @cached_property
+    def has_features(self) -> bool | None:
+        known = self.pool.nodes[0].features
+        return not self.demand.features or (None if known is None else features.matches(self.demand.features, known))
+
+    @cached_property
+    def per_task(self) -> Amounts:
+        demand = self.demand
+        amounts = {"cpu": demand.cpus_per_task * self._thread_cost, "mem": demand.cpus_per_task * demand.memory_per_cpu}
+        return self._with_gpu_needs(amounts | dict(demand.gres_per_task))
+
+    @cached_property
+    def least(self) -> Amounts:
+        """What a node must have to take any part in the job."""
+        demand, total = self.demand, self.pool.total
+        alone = demand.max_nodes == 1
+        tasks = demand.tasks if alone else max(demand.tasks_per_node * (demand.gres_per_task != ()), 1)
+        cpus = max(demand.cpus_per_node, tasks * demand.cpus_per_task)
+        held = cpus * self._thread_cost
+        if self.sharing.whole_cores:
+            held = math.ceil(held / self._threads) * self._threads
+        memory = demand.memory_per_node if demand.memory_per_node < math.inf else total.get("mem", 0)
+        amounts = {"cpu": held, "mem": memory or held / self._thread_cost * demand.memory_per_cpu}
+        amounts |= {name: amount if alone else 1 for name, amount in demand.gres_per_job}
+        amounts |= {name: amount * tasks for name, amount in demand.gres_per_task} | dict(demand.gres_per_node)
+        whole = demand.whole_nodes or self.sharing.whole_nodes
+        return self._with_gpu_needs(amounts | {"disk": demand.tmp_disk, "node": whole})
+
+    def offer(self, room: Room) -> Amounts | None:
+        """How much of each of the job's totals a node with this room can take. None if it can take no part."""
+        if any(room[name] < amount for name, amount in self.least.items()):
+            return None
+        cpus, demand = min(room["cpu"], self.sharing.max_cpus), self.demand
+        if cpus < self.least["cpu"]:
+            return None
+        fitting = ((cpus if name == "cpu" else room[name]) / amount for name, amount in self.per_task.items())
+        offer = {"tasks": min(*fitting, demand.tasks_per_node or demand.tasks, demand.tasks) // 1, **self._counted}
+        for name, wanted in demand.gres_per_job:
+            by_cpus = cpus / demand.cpus_per_gpu if demand.cpus_per_gpu else wanted
+            by_memory = room["mem"] / demand.memory_per_gpu if demand.memory_per_gpu else wanted
+            offer[name] = min(room[name], by_cpus, by_memory, wanted) // 1
+        return offer
+
+    @cached_property
+    def when_empty(self) -> Amounts | None:
+        return None if self.has_features is False else self.offer(self.pool.total)
+
+    def offers_now(self, freed: Collection[str] = ()) -> Iterator[Amounts]:
+        """One for each node that has room, were the `freed` resources not in use at all."""
+        restored = {name: self.pool.total[name] for name in (*freed, *self.sharing.uncounted)}
+        for shelf in self.pool.shelves:
+            if "cpu" not in restored and shelf[0][0]["cpu"] < self.least["cpu"]:
+                return
+            for count, (room, _) in enumerate(shelf):
+                if count >= self.demand.max_nodes or not (offer := self.offer(Room(room | restored) if restored else room)):
+                    break
+                yield offer
+
+    @property
+    def _threads(self) -> int:
+        return self.pool.nodes[0].threads_per_core or 1
+
+    @property
+    def _thread_cost(self) -> float:
+        """A job that uses one thread of a core still holds them all."""
+        return max(self._threads / (self.demand.threads_per_core or self._threads), 1)
+
+    @cached_property
+    def _counted(self) -> Amounts:
+        known = self.pool.nodes[0].features
+        return {f"feature/{name}": known is None or name in known for name in features.counts(self.demand.features)}
+
+    def _with_gpu_needs(self, amounts: dict[str, float]) -> Amounts:
+        gpus = sum(amount for name, amount in amounts.items() if name.partition(":")[0] == "gres/gpu")
+        amounts["cpu"] = max(amounts["cpu"], gpus * self.demand.cpus_per_gpu)
+        amounts["mem"] = max(amounts["mem"], gpus * self.demand.memory_per_gpu)
+        return {name: amount for name, amount in amounts.items() if amount}
+
+
+class Tally:
+    """Adds up offers until they meet a request. Each total is met by its own best nodes, so a shortfall is sure."""
+
+    def __init__(self, demand: Demand, mandatory: int) -> None:
+        counted = {f"feature/{name}": count for name, count in features.counts(demand.features).items()}
+        self.wanted: Amounts = {"tasks": demand.tasks, **dict(demand.gres_per_job), **counted}
+        self.sums: Counter[str] = Counter()
+        self.nodes = 0
+        self._demand = demand
+        self._missing = mandatory
+        self._places = demand.max_nodes - mandatory
+        self._best: dict[str, list[float]] = {name: [] for name in self.wanted}
+
+    def add(self, offer: Amounts, mandatory: bool) -> None:
+        self.nodes += 1
+        self._missing -= mandatory
+        for name, amount in offer.items():
+            best, dropped = self._best[name], 0.0
+            if not mandatory:
+                heapq.heappush(best, amount)
+                dropped = heapq.heappop(best) if len(best) > self._places else 0
+            self.sums[name] += int(amount - dropped)
+
+    @property
+    def met(self) -> bool:
+        enough_nodes = self._missing <= 0 and self.nodes >= self._demand.min_nodes
+        return enough_nodes and all(self.sums[name] >= amount for name, amount in self.wanted.items())
+
+    def fill(self, offers: Iterable[tuple[Amounts, bool]]) -> "Tally":
+        """Add offers, each with whether its node is mandatory, and stop as soon as they are enough."""
+        for offer, mandatory in offers:
+            self.add(offer, mandatory)
+            if self.met:
+                break
+        return self

@@ -1,0 +1,112 @@
+"""Jobs that fit, but not until running jobs make room."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from jobexplain.model.findings import Finding, Fix, Step
+from jobexplain.model.snapshot import Snapshot, derived
+from jobexplain.schedulers.slurm.cluster import setting
+from jobexplain.schedulers.slurm.placement.holders import release_of
+from jobexplain.schedulers.slurm.placement.trial import Trial
+from jobexplain.schedulers.slurm.waiting.case import Case, blocker, query_id
+from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
+from jobexplain.schedulers.slurm.waiting.wording import say_jobs, say_need, say_nodes, say_pools
+from jobexplain.text.phrases import say_count, say_list
+
+_NODES = Step("scontrol show node", "It shows how much of each node's CPUs, memory and GPUs is in use.")
+
+
+@blocker("slurm.resources-busy", "Running jobs hold what it needs")
+def busy(case: Case) -> Iterator[Finding]:
+    """The job fits its partition, but running jobs hold the CPUs, memory, GPUs or whole nodes that it needs.
+
+    Idle CPUs prove nothing, since any one of these may be what is short. The report names it, the jobs that hold it,
+    and when they reach their time limits. They may end sooner. A smaller request often starts earlier.
+    """
+    trial = case.trial
+    if not trial or trial.obstacle != "resources_busy":
+        return
+    # Far down the line, the jobs that run now are not the ones that it will follow.
+    release = release_of(case.snapshot, trial) if case.job.reason != "Priority" else None
+    needs, lacks = shortage(case.snapshot, trial)
+    if release:
+        holds = f"{say_jobs(release.jobs)} {'frees' if len(release.jobs) == 1 else 'free'} enough on"
+        lacks += f"; {holds} {say_nodes(release.nodes)}"
+        lacks += f" by {case.when(release.time)}" if release.time else " on ending"
+    nodes = release.nodes[:3] if release else [part.pool.nodes[0] for part in trial.open[:3]]
+    out = tuple(part.pool for part in trial.suited if part.pool.service == "out")
+    yield case.finding(
+        "resources_busy",
+        "wait",
+        f"needs {needs} in {case.where}, but {lacks}",
+        [
+            "If you just wait, it can start once running jobs have made room, which may be before their time limits.",
+            f"Also suited, but out of service: {say_pools(case.snapshot, out)}." if out else "",
+            estimate(case),
+            "" if release else hidden_jobs(case.snapshot),
+        ],
+        lines=[
+            case.job.at("tres"),
+            *(node.at("cpus") for node in nodes),
+            *(job.line for job in (release.jobs[:4] if release else ())),
+        ],
+        fixes=[wait(case), move_partition(case)],
+        confidence=case.sureness,
+        root=case.where,
+        steps=[] if all(node.cpus_used is not None for node in nodes) else [_NODES],
+    )
+
+
+@derived
+def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
+    """What the job needs of the fewest resources that would let it start if they were free, and what there is."""
+    demand, parts = trial.demand, trial.open
+    names = list(dict.fromkeys(name for part in parts for name in part.least))
+    if "node" in names:
+        short: tuple[str, ...] = ("node",)
+    else:
+        choices = (choice for count in (1, 2) for choice in itertools.combinations(names, count))
+        short = next((choice for choice in choices if trial.now(parts, choice).met), tuple(names))
+    tally, least = trial.now(parts), parts[0].least
+    if short == ("node",):
+        empty = f"only {tally.nodes} that would do {'is' if tally.nodes == 1 else 'are'}" if tally.nodes else "none is"
+        whole = say_count(demand.min_nodes, "whole node") if tally.nodes < demand.min_nodes else "more whole nodes"
+        return f"{whole} to itself", f"{empty} empty"
+    each = say_list(say_need(name, least[name]) for name in short if name in least)
+    if demand.max_nodes == 1:
+        return f"{each} on one node", _most_free(trial, short)
+    if tally.nodes < demand.min_nodes:
+        return f"{say_count(demand.min_nodes, 'node')} with {each} free", f"there are {tally.nodes or 'none'}"
+    name = next((name for name, amount in tally.wanted.items() if tally.sums[name] < amount), None)
+    if name is None:
+        return f"{each} on each node that it names", "some of them are full"
+    if name != "tasks":
+        return say_need(name, tally.wanted[name]), f"it can have only {tally.sums[name]} now"
+    task = say_list(say_need(name, amount) for name, amount in parts[0].per_task.items() if name in short)
+    return f"room for {say_count(demand.tasks, 'task')}{task and f' of {task} each'}", f"only {tally.sums[name]} would fit now"
+
+
+def _most_free(trial: Trial, short: tuple[str, ...]) -> str:
+    if len(short) > 1:
+        return "no node that would do has all that free"
+    name, others = short[0], []
+    for part in trial.open:
+        rooms = (shelf[0][0] for shelf in part.pool.shelves)
+        others += [room[name] for room in rooms if room[name] < part.least.get(name, math.inf)]
+    most = max(others, default=0)
+    return f"the most that is free there is {say_need(name, most)}" if most > 0 else "running jobs leave none free"
+
+
+def estimate(case: Case) -> str:
+    start = case.job.expected_start
+    return f"Slurm estimates that it starts at {case.when(start)}; that may move either way." if start else ""
+
+
+def hidden_jobs(snapshot: Snapshot) -> str:
+    private = "jobs" in (setting(snapshot, "PrivateData") or "")
+    return "This cluster hides other users' jobs (`PrivateData`), so some may be missing here." if private else ""
+
+
+def wait(case: Case) -> Fix:
+    return Fix("wait", "Wait. This shows Slurm's latest estimate of the start.", f"squeue --start -j {query_id(case.job)}")
