@@ -90,14 +90,20 @@ def release_of(snapshot: Snapshot, trial: Trial) -> Release | None:
     timeline = heapq.merge(*(_labelled(_ends(snapshot, pool), pool) for pool in parts), key=lambda end: end[0])
     for time, name, index, pool in timeline:
         node = snapshot.get(Node, name)
-        offer = node and parts[pool].offer(_after(parts[pool], node, jobs[name], index + 1))
+        offer = parts[pool].offer(_after(parts[pool], node, jobs[name], index + 1)) if node else None
         if not node or not offer or offers.get(name, (None,))[0] == offer:
             continue
         offers[name], ended[name] = (offer, pool.mandatory), (node, index + 1)
         rough.add(offer, pool.mandatory)  # counts a node again when it grows, so it is only a sign
-        if rough.met and (recounts := recounts + 1) <= _MOST_RECOUNTS and Tally(trial.demand, trial.mandatory).fill(offers.values()).met:
+        if (
+            rough.met
+            and (recounts := recounts + 1) <= _MOST_RECOUNTS
+            and Tally(trial.demand, trial.mandatory).fill(offers.values()).met
+        ):
             makers = {job.id: job for name, (_, count) in ended.items() for job in jobs[name][:count]}
-            return Release(list(makers.values()), [node for node, _ in ended.values()], None if time == datetime.max else time)
+            return Release(
+                list(makers.values()), [node for node, _ in ended.values()], None if time == datetime.max else time
+            )
     return None
 
 

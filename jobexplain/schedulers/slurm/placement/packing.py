@@ -86,7 +86,9 @@ class Part:
             if "cpu" not in restored and shelf[0][0]["cpu"] < self.least["cpu"]:
                 return
             for count, (room, _) in enumerate(shelf):
-                if count >= self.demand.max_nodes or not (offer := self.offer(Room(room | restored) if restored else room)):
+                if count >= self.demand.max_nodes or not (
+                    offer := self.offer(Room(room | restored) if restored else room)
+                ):
                     break
                 yield offer
 

@@ -127,7 +127,9 @@ def members(snapshot: Snapshot, name: str) -> dict[str, None]:
     partition = snapshot.get(Partition, name)
     if partition and partition.nodes is not None:
         return dict.fromkeys(partition.nodes)
-    return dict.fromkeys([*(partition and partition.listed_nodes or ()), *_nodes_by_partition(snapshot).get(name, ())])
+    return dict.fromkeys(
+        [*((partition and partition.listed_nodes) or ()), *_nodes_by_partition(snapshot).get(name, ())]
+    )
 
 
 @derived

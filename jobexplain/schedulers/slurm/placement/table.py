@@ -22,7 +22,9 @@ _NOT_READY: dict[str | None, Cause] = {"out": "nodes_unavailable", "booting": "n
 _READY = {"up": "in service", "asleep": "powered down until needed", None: "unknown"}
 
 
-def table_of(snapshot: Snapshot, job_id: str | None, title: str, trial: Trial | None, gates: Sequence[Check]) -> FitTable:
+def table_of(
+    snapshot: Snapshot, job_id: str | None, title: str, trial: Trial | None, gates: Sequence[Check]
+) -> FitTable:
     if trial is None:
         return Fit(title, [], 0, [*gates, check_condition("Nodes", None, "enough room", "not shown")]).table(job_id)
     places = [place for part in trial.parts for place in _places(snapshot, trial, part)]
@@ -77,18 +79,24 @@ def _fixed_checks(trial: Trial, part: Part) -> Iterator[Check]:
     if any(other.pool.reservations & trial.reserved for other in trial.parts):
         names = sorted(part.pool.reservations & trial.reserved)
         has = say_list(names) or "none"
-        yield check_condition("Reservations", not names, "none while it runs", has, otherwise="not_now", cause="reservation")
+        yield check_condition(
+            "Reservations", not names, "none while it runs", has, otherwise="not_now", cause="reservation"
+        )
 
 
 def _amount(snapshot: Snapshot, part: Part, node: Node, room: Room, name: str) -> Check:
     needs, total = part.least[name], part.pool.total[name]
     free = total if name in part.sharing.uncounted else room[name]
     jobs = jobs_by_node(snapshot).get(node.name, ()) if free < needs <= total else ()
-    holders = [Holder(job.id, amount, latest_end(snapshot, job)) for job in jobs if job.id and (amount := held(job, name))]
+    holders = [
+        Holder(job.id, amount, latest_end(snapshot, job)) for job in jobs if job.id and (amount := held(job, name))
+    ]
     if name == "node":
         until = holders[-1].until if holders else None
         met, has = (None, "unknown") if free == math.inf else (free > 0, "empty" if free else "shared")
-        check = check_condition("Whole node", met, "empty", has, otherwise="not_now", cause="resources_busy", until=until)
+        check = check_condition(
+            "Whole node", met, "empty", has, otherwise="not_now", cause="resources_busy", until=until
+        )
         return structs.replace(check, held_by=tuple(holder.job for holder in holders))
     label = _LABELS.get(name) or name.removeprefix("gres/").replace("gpu:", "GPUs of type ")
     say = say_size if name in ("mem", "disk") else say_number

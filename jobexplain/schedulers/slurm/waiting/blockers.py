@@ -37,7 +37,13 @@ _BLOCKERS = (
 # Of these, which all clear by waiting, the one that Slurm has hit leads.
 _PASSING: tuple[Cause, ...] = ("limit", "license", "reservation", "nodes_booting", "preparing", "resources_busy")
 # For the cause that a reason stands for, the other causes that account for such a reason.
-_OF_NODES: tuple[Cause, ...] = ("request_unsatisfiable", "nodes_unavailable", "reservation", "nodes_booting", "preparing")
+_OF_NODES: tuple[Cause, ...] = (
+    "request_unsatisfiable",
+    "nodes_unavailable",
+    "reservation",
+    "nodes_booting",
+    "preparing",
+)
 _DEEPER: dict[Cause, tuple[Cause, ...]] = {
     "unknown": CAUSES,
     "priority": ("not_permitted", "partition_unavailable", *_OF_NODES),
@@ -70,7 +76,9 @@ def is_explained(snapshot: Snapshot, job: SlurmJob) -> bool:
     if shown == "unknown" and job.reason not in (None, "None"):
         return False
     # With all nodes and reservations in sight, these two reasons come down to busy nodes if to nothing else.
-    vague = snapshot.live and (job.reason or "").startswith(("ReqNodeNotAvail, Unav", "ReqNodeNotAvail, May", "Nodes req"))
+    vague = snapshot.live and (job.reason or "").startswith(
+        ("ReqNodeNotAvail, Unav", "ReqNodeNotAvail, May", "Nodes req")
+    )
     return not causes.isdisjoint((shown, *_DEEPER.get(shown, ()), *(["resources_busy"] if vague else ())))
 
 

@@ -82,7 +82,9 @@ def _qos_caps(snapshot: Snapshot, qos: Qos, user: str | None, account: str | Non
 @derived
 def _uids(snapshot: Snapshot) -> dict[str | None, int]:
     pairs = [(job.owner, job.uid) for job in snapshot.all(SlurmJob) if job.uid is not None]
-    return {user: uid for user, uid in (*pairs, *((a.user, a.uid) for a in snapshot.all(Association))) if uid is not None}
+    return {
+        user: uid for user, uid in (*pairs, *((a.user, a.uid) for a in snapshot.all(Association))) if uid is not None
+    }
 
 
 def _association_caps(snapshot: Snapshot, user: str | None, account: str, partition: str) -> Iterator[Cap]:

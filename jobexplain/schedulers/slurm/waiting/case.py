@@ -57,7 +57,9 @@ class Case:
     @property
     def all_nodes_known(self) -> bool:
         partition = self.best.partition
-        return (partition is not None and partition.nodes is not None) or len(self.demand.required) >= self.demand.max_nodes
+        return (partition is not None and partition.nodes is not None) or len(
+            self.demand.required
+        ) >= self.demand.max_nodes
 
     @property
     def sureness(self) -> Confidence:

@@ -54,7 +54,9 @@ def broken_chain(case: Case) -> Iterator[Finding]:
                 f"Cancel this job, mend {_name(root)}, and submit the chain again.",
                 f"scancel {' '.join(dict.fromkeys(map(target, (root.child, case.job))))}",
             ),
-            Fix("user", f"Or drop the dependency of {child.lower()}. {cost}", update_command(root.child, "Dependency=")),
+            Fix(
+                "user", f"Or drop the dependency of {child.lower()}. {cost}", update_command(root.child, "Dependency=")
+            ),
         ],
         root=_name(root),
         steps=_steps(root),
@@ -77,7 +79,9 @@ def waiting_chain(case: Case) -> Iterator[Finding]:
     either = "one of" if "?" in (case.job.dependency or "") else "all of"
     delay = f", and then {say_count(root.term.delay, 'minute')} more" if root.term.delay else ""
     awaited = f" to {AWAITED[root.term.kind][0]}{delay}"
-    drop = Fix("user", "Drop the dependency. The job may then run before its input is ready.", case.update("Dependency="))
+    drop = Fix(
+        "user", "Drop the dependency. The job may then run before its input is ready.", case.update("Dependency=")
+    )
     yield case.finding(
         "dependency",
         action,
@@ -143,7 +147,9 @@ def _lines(case: Case, root: Root) -> list[Line | None]:
 
 def _steps(root: Root) -> list[Step]:
     if root.term.job is None:
-        return [] if root.parent else [Step("squeue --me -o '%i|%u|%T|%r|%j'", "It lists your jobs by their full names.")]
+        return (
+            [] if root.parent else [Step("squeue --me -o '%i|%u|%T|%r|%j'", "It lists your jobs by their full names.")]
+        )
     job = shlex.quote(command_id(root.term.job))
     if root.outlook == "failed" and not (root.parent and root.parent.phase == "waiting"):
         return [] if root.parent else [Step(f"sacct -j {job}", "It shows how that job ended.")]

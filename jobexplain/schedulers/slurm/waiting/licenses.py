@@ -36,7 +36,9 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
                 f"can never start: it asks for {needs}, but the cluster has only {total}",
                 ["Waiting does not help."],
                 lines=lines,
-                fixes=[Fix("user", "Cancel the job, and submit it with fewer licences.", f"scancel {target(case.job)}")],
+                fixes=[
+                    Fix("user", "Cancel the job, and submit it with fewer licences.", f"scancel {target(case.job)}")
+                ],
                 root=f"licence {found.name}",
             )
             continue

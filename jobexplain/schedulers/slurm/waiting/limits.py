@@ -37,7 +37,10 @@ def over_limit(case: Case) -> Iterator[Finding]:
         else:
             says = f"{asks}, but {cap.says} allows at most {_say(limit, limit.cap)}{_scope(cap)}"
         resubmit = Fix("user", "Cancel the job, and submit it again within the limit.", f"scancel {target(case.job)}")
-        details = ["The request breaks the limit by itself, so waiting does not help.", "" if breach.proven else _ROUNDED_UP]
+        details = [
+            "The request breaks the limit by itself, so waiting does not help.",
+            "" if breach.proven else _ROUNDED_UP,
+        ]
         fixes = [_shorten(case, breach, limit.cap), _move(case, cap), resubmit]
         yield _finding(case, breach, "request_unsatisfiable", "user", f"can never start: it {says}", details, fixes)
 
@@ -115,7 +118,11 @@ def _finding(
         action,
         says,
         [f"The limit is `{limit.name}` of {cap.says}.", *details],
-        lines=[limit.line, case.job.at("time_limit" if limit.resource == "wall" else "tres"), *(job.line for job in jobs)],
+        lines=[
+            limit.line,
+            case.job.at("time_limit" if limit.resource == "wall" else "tres"),
+            *(job.line for job in jobs),
+        ],
         fixes=fixes,
         confidence="certain" if breach.proven and (breach.named or case.snapshot.live) else "likely",
         root=f"{'QOS' if cap.holder == 'qos' else 'account'} {cap.name}",
@@ -131,7 +138,9 @@ def _say(limit: Limit, amount: float) -> str:
     unit = _UNITS.get(limit.resource, limit.resource.removeprefix("gres/"))
     if minutes == math.inf:
         return f"unlimited {unit}-hours"
-    return f"{say_number(minutes)} {unit}-minutes" if minutes < 600 else f"{say_number(round(minutes / 60))} {unit}-hours"
+    return (
+        f"{say_number(minutes)} {unit}-minutes" if minutes < 600 else f"{say_number(round(minutes / 60))} {unit}-hours"
+    )
 
 
 def _scope(cap: Cap) -> str:

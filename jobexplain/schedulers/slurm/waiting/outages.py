@@ -82,7 +82,9 @@ def nodes_out(case: Case) -> Iterator[Finding]:
     if named:
         says = f"asks for {outage.root} by name, which {outage.state}"
     elif left:
-        says = f"needs more than the {say_count(left, 'node')} left for it in {case.where}: {outage.named} {outage.state}"
+        says = (
+            f"needs more than the {say_count(left, 'node')} left for it in {case.where}: {outage.named} {outage.state}"
+        )
     else:
         only = "the only node" if len(outage.names) == 1 else "the only nodes"
         says = f"cannot start because {outage.named}, {only} of {case.where} that would do, {outage.state}"
@@ -140,7 +142,7 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
     usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
     job's own explanation.
     """
-    if snapshot.live or snapshot.all(Job) or snapshot.all(Process):
+    if any((snapshot.live, snapshot.all(Job), snapshot.all(Process))):
         return
     stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
     yield from stopped
@@ -168,7 +170,9 @@ def _stopped(snapshot: Snapshot, partition: Partition) -> Finding | None:
         )
     if pools and all(pool.service == "out" for pool in pools):
         outage = _outage(snapshot, tuple(pools))
-        title = f"No job can start in partition {partition.name}: {outage.named} {outage.state}, and it has no other node."
+        title = (
+            f"No job can start in partition {partition.name}: {outage.named} {outage.state}, and it has no other node."
+        )
         return _about_nodes(snapshot, outage, title, whole=True)
     return None
 

@@ -70,7 +70,10 @@ def over_partition_limit(case: Case) -> Iterator[Finding]:
             f"can never start: it asks for {gate.needs}{' of run time' * by_time}, but {case.where} allows {gate.has}",
             ["Waiting does not help.", _others(case)],
             lines=[gate.line, case.job.at("time_limit" if by_time else "nodes")],
-            fixes=[move_partition(case), Fix("user", text, case.update(time_limit(longest))) if by_time else _again(case)],
+            fixes=[
+                move_partition(case),
+                Fix("user", text, case.update(time_limit(longest))) if by_time else _again(case),
+            ],
             root=case.where,
         )
 
@@ -99,7 +102,9 @@ def never_fits(case: Case) -> Iterator[Finding]:
 
 def _misfit(case: Case, trial: Trial) -> str:
     demand, where = case.demand, case.where
-    if case.best.partition and (strays := [n for n in demand.required if n not in members(case.snapshot, case.best.name)]):
+    if case.best.partition and (
+        strays := [n for n in demand.required if n not in members(case.snapshot, case.best.name)]
+    ):
         return f"it names {say_list(strays)}, which {where} does not have"
     if not trial.parts:
         return f"{where} has no node that it may use"

@@ -104,7 +104,9 @@ def _rival(case: Case) -> SlurmJob | None:
     """The first job of a partition that shares nodes with this job's, if it goes before this job."""
     snapshot = case.snapshot
     own = (-_tier(snapshot, case.best.name), _rank(snapshot, case.job))
-    return next((job for order, job in _neighbours(snapshot, case.best.name) if order < own and job is not case.job), None)
+    return next(
+        (job for order, job in _neighbours(snapshot, case.best.name) if order < own and job is not case.job), None
+    )
 
 
 @derived

@@ -76,9 +76,13 @@ def _in_the_way(case: Case, trial: Trial, taken: Sequence[Part]) -> Finding:
     )
 
 
-def _longest_run(case: Case, trial: Trial, known: Sequence[Reservation], now: datetime) -> tuple[Reservation, float] | None:
+def _longest_run(
+    case: Case, trial: Trial, known: Sequence[Reservation], now: datetime
+) -> tuple[Reservation, float] | None:
     """The last reservation before which the job can run, and a time limit for that. Room now is better than later."""
-    gaps = [(found, (found.start - now).total_seconds()) for found in reversed(known) if found.start and found.start > now]
+    gaps = [
+        (found, (found.start - now).total_seconds()) for found in reversed(known) if found.start and found.start > now
+    ]
     for test in (trial.now, trial.when_empty):
         for found, gap in gaps:
             if test(trial.outside(overlapping(case.snapshot, gap, case.job.reservation or ""))).met:

@@ -84,7 +84,10 @@ def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
     if name != "tasks":
         return say_need(name, tally.wanted[name]), f"it can have only {tally.sums[name]} now"
     task = say_list(say_need(name, amount) for name, amount in parts[0].per_task.items() if name in short)
-    return f"room for {say_count(demand.tasks, 'task')}{task and f' of {task} each'}", f"only {tally.sums[name]} would fit now"
+    return (
+        f"room for {say_count(demand.tasks, 'task')}{task and f' of {task} each'}",
+        f"only {tally.sums[name]} would fit now",
+    )
 
 
 def _most_free(trial: Trial, short: tuple[str, ...]) -> str:
@@ -109,4 +112,6 @@ def hidden_jobs(snapshot: Snapshot) -> str:
 
 
 def wait(case: Case) -> Fix:
-    return Fix("wait", "Wait. This shows Slurm's latest estimate of the start.", f"squeue --start -j {query_id(case.job)}")
+    return Fix(
+        "wait", "Wait. This shows Slurm's latest estimate of the start.", f"squeue --start -j {query_id(case.job)}"
+    )

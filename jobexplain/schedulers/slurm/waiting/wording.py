@@ -27,7 +27,9 @@ def say_jobs(jobs: Sequence[SlurmJob], count: int | None = None) -> str:
 def say_nodes(nodes: Sequence[Node]) -> str:
     """`n4`, `n[1-8]`, or `300 nodes (n1 and others)`."""
     folded = fold(node.name for node in nodes) if len(nodes) <= _MOST_FOLDED else ""
-    return folded if 0 < len(folded) <= _LONGEST_SET else f"{say_count(len(nodes), 'node')} ({nodes[0].name} and others)"
+    return (
+        folded if 0 < len(folded) <= _LONGEST_SET else f"{say_count(len(nodes), 'node')} ({nodes[0].name} and others)"
+    )
 
 
 def nodes_in(pools: Iterable[Pool]) -> list[Node]:
