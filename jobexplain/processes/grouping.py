@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from jobexplain.model.hosts import short_name
 from jobexplain.model.jobs import Job, Share
 from jobexplain.model.processes import Gpu, Search
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.processes.forest import Forest, Node, forests
-from jobexplain.processes.workload import Site, Workload, short_name
+from jobexplain.processes.workload import Site, Workload
 
 _MOST_CANDIDATES = 200
 

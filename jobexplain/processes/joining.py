@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
+from jobexplain.model.hosts import short_name
 from jobexplain.model.processes import Listing, Process
 from jobexplain.processes.node import Node
 from jobexplain.processes.parents import link_drawn
@@ -31,7 +32,7 @@ def hosts_of(listings: Sequence[Listing]) -> list[Host]:
     named: dict[str, Host] = {}
     seen: dict[int, dict[Host, Process]] = {}
     for listing in listings:
-        name = _short(listing.host) if listing.host else None
+        name = short_name(listing.host)
         telling = [process for process in listing.processes if process.pid and role_by_itself(process) in _TELLING]
         host = named.get(name or "") or _most_alike(listing, telling, seen)
         if host is None:
@@ -46,10 +47,6 @@ def hosts_of(listings: Sequence[Listing]) -> list[Host]:
 
 
 _TELLING = ("work", "launcher", "viewer")  # nodes that boot one image give their daemons the same PIDs
-
-
-def _short(host: str) -> str:
-    return host if host.replace(".", "").isdigit() else host.partition(".")[0]
 
 
 def _most_alike(listing: Listing, telling: list[Process], seen: dict[int, dict[Host, Process]]) -> Host | None:

@@ -24,7 +24,11 @@ def owner_command(scheduler: str | None, job_id: str | None, nodes: int) -> str:
         return f"sh {PROBE_NAME}"
     # Without --nodes, srun would start the one task on one node only.
     spread = [f"--nodes={nodes}", "--ntasks-per-node=1"] if nodes else []
-    return shlex.join(["srun", f"--jobid={job_id}", "--overlap", *spread, "sh", PROBE_NAME])
+    leader, _, component = job_id.partition("+")
+    # srun knows an array's task only by its raw number.
+    number = leader if leader.isdecimal() else f"$(squeue -h -j {shlex.quote(leader)} -o %A)"
+    group = [f"--het-group={component}"] if component.isdecimal() else []
+    return " ".join(["srun", f"--jobid={number}", *group, "--overlap", *spread, "sh", PROBE_NAME])
 
 
 def failed_probes(captures: Sequence[Capture]) -> dict[str | None, str]:

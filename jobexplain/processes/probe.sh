@@ -190,8 +190,11 @@ usage() { echo "usage: probe.sh [slurm JOB... | gridengine JOB SPOOL_DIR | hyper
 main() {
   export LC_ALL=C
   host=${SLURMD_NODENAME:-$(uname -n | cut -d . -f 1)}
-  if [ $# = 0 ] && [ -n "$SLURM_JOB_ID" ]; then
-    set -- slurm "$SLURM_JOB_ID"
+  # In a component of a heterogeneous job, SLURM_JOB_ID names the leader.
+  here=$(sed -n 's|.*slurm.*/job_\([0-9]*\)/.*|\1|p' /proc/self/cgroup | head -n 1)
+  here=${here:-$SLURM_JOB_ID}
+  if [ $# = 0 ] && [ -n "$here" ]; then
+    set -- slurm "$here"
   elif [ $# = 0 ] && [ -n "$JOB_ID" ] && [ -n "$SGE_JOB_SPOOL_DIR" ]; then
     case $SGE_TASK_ID in [0-9]*) task=.$SGE_TASK_ID ;; *) task= ;; esac
     set -- gridengine "$JOB_ID$task" "${SGE_JOB_SPOOL_DIR%/active_jobs/*}"
@@ -208,8 +211,10 @@ main() {
   esac
   case $jobs in *[!0-9.\ ]*) usage ;; esac
   if [ "$scope" = gridengine ]; then groups=$(job_groups "$3" "$jobs") || blind=spool; fi
-  if [ "$scope" = slurm ] && [ "$jobs" = "$SLURM_JOB_ID" ] && [ -n "$SLURMD_NODENAME" ]; then
-    inside=$jobs held_cpus=$SLURM_CPUS_ON_NODE held_gpus=$SLURM_GPUS_ON_NODE
+  if [ "$scope" = slurm ] && [ "$jobs" = "$here" ] && [ -n "$SLURMD_NODENAME" ]; then
+    inside=$jobs held_gpus=$SLURM_GPUS_ON_NODE
+    # A step that was given a number of CPUs is told only of those.
+    [ -n "$SLURM_CPUS_PER_TASK" ] || held_cpus=$SLURM_CPUS_ON_NODE
   fi
   # hidepid leaves a user's own processes in sight.
   if [ "$blind" = hidepid ] && { [ -n "$inside" ] || [ "$uid" = "$(id -u)" ]; }; then blind=; fi

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from jobexplain.model.hosts import short_name
 from jobexplain.model.jobs import Job
 from jobexplain.model.processes import Gpu, Listing, Load, Search, Thread
 from jobexplain.model.snapshot import Snapshot
@@ -14,10 +15,6 @@ from jobexplain.processes.usage import Use, got, runnable, threads_of, total, wa
 
 _STARTING_SECONDS = 120
 _CUDA_THREADS = ("cuda", "pt_autograd", "NCCL")
-
-
-def short_name(host: str | None) -> str | None:
-    return host if host is None or host.replace(".", "").isdigit() else host.partition(".")[0]
 
 
 def state_of(node: Node) -> str:

@@ -142,8 +142,8 @@ def _say_use(workload: Workload) -> str:
     nodes = workload.work or [node for site in workload.sites for node in site.nodes]
     use = total(site.got for site in workload.sites)
     figures = [
-        f"{say_number(round(100 * share, 1))}% of one CPU {when}"
+        f"{say_number(round(100 * share, 1))}% {when}"
         for share, when in ((use.now, "now"), (use.life, "on average since the start"))
         if share is not None
     ]
-    return f"It runs {say_processes(nodes)} and uses {', and '.join(figures)}."
+    return f"It runs {say_processes(nodes)}. Of one CPU it uses {' and '.join(figures)}."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding
+from jobexplain.model.hosts import short_name
 from jobexplain.model.jobs import Job
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
@@ -10,7 +11,6 @@ from jobexplain.processes.grouping import workloads
 from jobexplain.processes.probe import failed_probes
 from jobexplain.processes.rules.advice import probe_steps, probe_steps_for
 from jobexplain.processes.rules.judging import finding, say_workload
-from jobexplain.processes.workload import short_name
 from jobexplain.text.nodesets import fold
 
 _OWNER_CAN = "Many sites let only a job's owner onto its nodes. The owner can collect what is missing and add it here."

@@ -1,0 +1,32 @@
+import pytest
+
+from jobexplain.model.errors import BadInput
+from tests.processes.made import lead, probe, process, raised
+from tests.support import report_of
+
+
+def test_even_busy_threads_are_healthy_with_their_figures():
+    (found,) = report_of(probe(process(20, 100, 100, 100, 80))).findings
+    assert found.title == "Job 7 is working normally on n1: 4 threads in 1 process are evenly busy."
+    assert found.detail.startswith(
+        "It uses 3.8 of its 4 CPUs. The balance of their CPU times, mean over maximum, is 0.950"
+    )
+
+
+def test_a_young_job_is_healthy_only_if_it_already_fills_its_cpus():
+    assert raised(probe(process(20, 100, 100, 100, 100, age=3))) == {"healthy": "note"}
+    found = lead(probe(process(20, 100, 0, 0, 0, age=3)))
+    assert (found.cause, found.action) == ("unknown", "wait")
+    assert found.title == "Job 7 is too young to judge: its program has run for only 3 s."
+
+
+def test_a_listing_without_cpu_figures_is_not_health():
+    report = report_of("PID PPID COMMAND\n50 40 ./sim\n")
+    assert "does not give its CPU use" in report.verdict.headline
+    assert report.next[0].command == "sh probe.sh"
+
+
+def test_a_wrong_threshold_is_refused(monkeypatch):
+    monkeypatch.setenv("JOBEXPLAIN_LOW_BALANCE", "70")
+    with pytest.raises(BadInput, match="low_balance"):
+        report_of(probe())

@@ -1,0 +1,23 @@
+from tests.processes.made import lead, probe, process, ps, raised
+
+
+def test_a_jobs_busy_ranks_under_init_have_lost_their_launcher():
+    found = lead(probe(process(20, 100, ppid=1), process(21, 100, ppid=1), cpus=2))
+    assert (found.cause, found.fixes[0].command) == ("orphans", "ssh n1 kill 20 21")
+
+
+def test_a_sleeping_helper_that_detached_itself_is_a_note():
+    text = probe(process(20, 100), process(30, ppid=1, command="Xvfb :1"), cpus=1)
+    assert raised(text) == {"healthy": "note", "orphans": "note"}
+
+
+def test_what_mpirun_left_behind_is_an_orphan_outside_a_job_too():
+    assert (
+        lead(ps((50, 1, "S", 0.0, "00:00:00", "ssh -x n2 /opt/mpi/hydra_pmi_proxy --control-port n1:4"))).cause
+        == "orphans"
+    )
+
+
+def test_runs_started_with_nohup_are_not_orphans():
+    rows = [(50 + case, 1, "R", 99.0, "01:00:00", f"./sim case{case}") for case in range(3)]
+    assert raised(ps(*rows)) == {"healthy": "note"}

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.processes.made import lead, probe, process, raised, ranks, top
+
+
+def test_ranks_are_compared_across_nodes():
+    found = lead(probe(ranks(100, 20), cpus=2), probe(ranks(20, 20, first=300), host="n2", cpus=2, batch=False))
+    assert found.title == (
+        "The 4 ranks of `solver` in job 7 on n[1-2] share the work unevenly: "
+        "the busiest uses 100% of a CPU, and the least busy 20% of a CPU."
+    )
+    assert (found.cause, found.hosts) == ("rank_imbalance", ("n1", "n2"))
+    assert "process 100 (`solver`) on n1" in found.detail
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        probe(ranks(100, 100, 100, 0)),
+        probe(ranks(100, 20, 20, 20, now=100)),
+        probe(ranks(100, 100, 0, 0, 0), cpus=2),
+        probe(process(20, 100), process(30, 10, command="./solver --monitor"), cpus=2),
+    ],
+    ids=["one coordinator", "even by now", "sleepers beyond the CPUs", "no launcher"],
+)
+def test_processes_that_need_not_be_even_raise_nothing(text):
+    assert raised(text) == {"healthy": "note"}
+
+
+def test_like_processes_in_top_are_possibly_uneven():
+    found = lead(top(("R", 100, "90:00.00", "sim"), *[("S", 2, "2:00.00", "sim")] * 3))
+    assert (found.cause, found.confidence) == ("rank_imbalance", "possible")

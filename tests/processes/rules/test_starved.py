@@ -1,0 +1,33 @@
+import pytest
+
+from tests.processes.made import lead, probe, process, raised, top
+from tests.support import report_of
+
+
+def summary(idle):
+    return (
+        "Tasks: 400 total,  17 running, 383 sleeping,   0 stopped,   0 zombie\n"
+        f"%Cpu(s): {100 - idle:.1f} us,  0.0 sy,  0.0 ni, {idle:.1f} id,  0.0 wa,  0.0 hi,  0.0 si,  0.0 st\n\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("idle", "reason"), [(0, "runs more than it has cores for"), (75, "confined to too few cores")]
+)
+def test_the_nodes_idle_time_tells_why_runnable_processes_get_part_of_a_cpu(idle, reason):
+    found = lead(top(*[("R", 25, "10:00.00", "sim")] * 4, summary=summary(idle)))
+    assert found.cause == "oversubscribed"
+    assert found.title.endswith(f"{reason}.")
+
+
+@pytest.mark.parametrize("percents", [(95, 90, 85), (100, 100, 100, 100, 50, 50), (4, 3, 3)])
+def test_nearly_whole_cpus_and_brief_wakings_are_not_starvation(percents):
+    assert "short-of-cpu" not in raised(top(*[("R", percent, "10:00.00", "sim") for percent in percents]))
+
+
+def test_a_job_that_others_crowd_is_itself_healthy():
+    report = report_of(probe(process(20, 40, 40, 40, 40, queued=60)))
+    assert [(f.cause, f.severity, f.action) for f in report.findings] == [
+        ("healthy", "note", "none"),
+        ("oversubscribed", "note", "admin"),
+    ]

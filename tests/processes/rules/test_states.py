@@ -1,0 +1,46 @@
+from tests.processes.made import job, lead, probe, process, ps, raised, ranks, top
+
+
+def test_a_stopped_rank_is_resumed_on_its_own_node():
+    found = lead(probe(ranks(100, 100, 100), process(20, 90, state="T", now=0)))
+    assert (found.cause, found.fixes[0].command) == ("stopped", "ssh n1 kill -CONT 20")
+
+
+def test_a_job_that_the_scheduler_suspended_is_not_blamed_on_a_signal():
+    assert "stopped" not in raised(job(state="SUSPENDED"), probe(process(20, 90, state="T", now=0)))
+
+
+def test_a_paused_command_beside_busy_work_is_a_note():
+    text = top(("R", 100, "90:00.00", "sim"), ("T", 0, "0:00.20", "gnuplot"))
+    assert raised(text) == {"healthy": "note", "stopped": "note"}
+
+
+def test_ranks_that_wait_for_storage():
+    found = lead(probe(ranks(1, 1, 1, 1, state="D", was="D", wchan="rpc_wait_bit_killable")))
+    assert (found.cause, found.confidence) == ("io_wait", "likely")
+    assert "`rpc_wait_bit_killable`" in found.detail
+
+
+def test_one_rank_caught_writing_is_a_note():
+    text = probe(ranks(100, 100, 100), process(20, 90, state="D", was="R"))
+    assert raised(text) == {"healthy": "note", "io-wait": "note"}
+
+
+def test_one_rank_that_stays_in_disk_sleep_is_a_warning():
+    assert lead(probe(ranks(100, 100, 100), process(20, 90, state="D", was="D", now=0))).cause == "io_wait"
+
+
+def test_dead_ranks_name_the_launcher_that_has_not_noticed():
+    dead = [(pid, 50, "Z", 95.0, "00:10:00", "[sim] <defunct>") for pid in (51, 52)]
+    found = lead(ps((50, 40, "Sl", 0.0, "00:00:00", "mpirun sim"), *dead))
+    assert found.title == "2 `sim` processes (51 and 52) have ended, but process 50 (`mpirun`) has not noticed."
+    assert found.fixes[0].command == "kill 50"
+
+
+def test_one_zombie_among_busy_ranks_is_a_note():
+    text = probe(ranks(100, 100, 100, 100), process(20, state="Z", ppid=100, command="[sh] <defunct>"))
+    assert raised(text) == {"healthy": "note", "zombies": "note"}
+
+
+def test_a_process_whose_main_thread_has_ended_is_not_dead():
+    assert raised(ps((50, 40, "Zl", 400.0, "00:10:00", "[sim] <defunct>"))) == {"healthy": "note"}
