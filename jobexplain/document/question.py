@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from jobexplain.model.capture import Line
 from jobexplain.model.errors import BadInput
@@ -26,7 +27,11 @@ class Question:
     def is_about(self, scheduler: str | None, job_id: str | None) -> bool:
         if job_id is None or (scheduler and self.scheduler and scheduler != self.scheduler):
             return False
-        return job_id == self.job_id or any(job.id == job_id or job.answers_to(job_id) for job in self.jobs[:1000])
+        return job_id in self._ids or any(job.answers_to(job_id) for job in self.jobs[:1000])
+
+    @cached_property
+    def _ids(self) -> set[str | None]:
+        return {self.job_id, *(job.id for job in self.jobs)}
 
 
 def ask(snapshot: Snapshot, job_id: str | None, scheduler: str | None = None) -> Question:

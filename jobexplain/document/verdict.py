@@ -24,6 +24,7 @@ def most_serious_first(findings: Iterable[Finding]) -> list[Finding]:
         return (
             _SEVERITIES.index(finding.severity),
             not can_lead(finding),
+            not (finding.whole and finding.severity != "note"),
             finding.confidence == "possible" and finding.severity != "note",
             _PRECEDENCE[finding.cause],
             _CONFIDENCES.index(finding.confidence),
@@ -39,6 +40,7 @@ def can_lead(finding: Finding) -> bool:
 def concerning(question: Question, findings: Sequence[Finding]) -> list[Finding]:
     """Of ordered findings, those about the job in question; at each severity, those that name no job follow."""
     own = [finding for finding in findings if question.is_about(finding.scheduler, finding.job)]
+    own = [finding for finding in own if not finding.whole or finding.job == question.job_id]
     unowned = [finding for finding in findings if finding.job is None]
     return sorted(own + unowned, key=lambda finding: _SEVERITIES.index(finding.severity))
 

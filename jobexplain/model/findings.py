@@ -84,6 +84,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     cause: Cause
     scheduler: str | None = None
     job: str | None = None
+    whole: bool = False  # sums up an array: it leads its tasks' findings, and is not about any one of them
     severity: Severity
     confidence: Confidence
     action: Action

@@ -20,6 +20,10 @@ def read_clock(block: Block) -> Iterator[Clock]:
             yield Clock(line=line, now=now, utc_offset=_offset(line.text))
 
 
+def seconds_since(snapshot: Snapshot, time: datetime | None) -> float | None:
+    return (snapshot.now - time).total_seconds() if snapshot.now and time and time <= snapshot.now else None
+
+
 def moment_of(snapshot: Snapshot, time: datetime | None) -> datetime | None:
     """A time of the cluster on this machine's clock, which dates captures and may be set differently."""
     for clock in snapshot.all(Clock):

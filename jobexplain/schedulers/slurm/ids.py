@@ -1,6 +1,7 @@
 """Job IDs in every spelling: `27`, an array's `27_3` and `27_[4-9:2,12%2]`, a heterogeneous job's `21+1`."""
 
 import re
+import shlex
 
 # What a user may give.
 JOB_ID = r"\d{1,10}(?:_\d{1,10}|_\[[\d,:%-]{1,150}\]|\+\d{1,3})?"
@@ -18,6 +19,11 @@ def base_id(job_id: str) -> str:
 def command_id(job_id: str) -> str:
     """The spelling for scontrol, squeue and sacct, which take no throttle and no list that was cut short."""
     return base_id(job_id) if "[" in job_id or job_id.endswith(("_", "+")) else job_id
+
+
+def quoted_id(job_id: str | None) -> str:
+    """For a command that is suggested to the user, who has to fill in an ID that the paste has lost."""
+    return shlex.quote(command_id(job_id)) if job_id else "JOBID"
 
 
 def array_tasks(job_id: str) -> list[range]:

@@ -2,9 +2,12 @@
 
 from jobexplain.schedulers.slurm.readers.assoc_mgr import read_assoc_mgr
 from jobexplain.schedulers.slurm.readers.groups import read_groups
+from jobexplain.schedulers.slurm.readers.log import read_log
+from jobexplain.schedulers.slurm.readers.mail import read_mail
 from jobexplain.schedulers.slurm.readers.passwd import read_user_names
 from jobexplain.schedulers.slurm.readers.sacct import read_sacct
 from jobexplain.schedulers.slurm.readers.sacctmgr import read_sacctmgr, read_sshare
+from jobexplain.schedulers.slurm.readers.seff import read_seff
 from jobexplain.schedulers.slurm.readers.show_cluster import (
     read_config,
     read_licenses,
@@ -16,6 +19,7 @@ from jobexplain.schedulers.slurm.readers.show_node import read_nodes
 from jobexplain.schedulers.slurm.readers.sinfo import read_sinfo
 from jobexplain.schedulers.slurm.readers.sprio import read_sprio
 from jobexplain.schedulers.slurm.readers.squeue import read_squeue
+from jobexplain.schedulers.slurm.readers.submission import read_rejections
 
 # A job's record goes first, since its name and comment may look like anything.
 CONTROLLER_READERS = (
@@ -33,4 +37,4 @@ CONTROLLER_READERS = (
     read_sacctmgr,
     read_groups,
 )
-HISTORY_READERS = (read_sacct, read_user_names)
+HISTORY_READERS = (read_sacct, read_seff, read_mail, read_rejections, read_log, read_user_names)

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from jobexplain.model.findings import Finding
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.reasons.lookup import meaning_of
 from jobexplain.schedulers.slurm.reasons.meaning import SHOW_JOB, SHOW_NODES, SHOW_QUEUE, Meaning
@@ -43,11 +44,12 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         "reason": f"`{job.reason}`",
     }
     values = {
-        "job": shlex.quote(job.id.partition("_[")[0]) if job.id else "JOBID",
+        "job": quoted_id(job.id),
         "user": shlex.quote(job.owner) if job.owner else "$USER",
         "account": shlex.quote(job.account or "ACCOUNT"),
         "partition": shlex.quote(job.queue or "PARTITION"),
     }
+    steps = () if snapshot.live and meaning.cause != "unknown" else meaning.next
     return Finding(
         cause=meaning.cause,
         scheduler="slurm",
@@ -61,7 +63,7 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         fixes=tuple(
             structs.replace(fix, command=fix.command and fix.command.format_map(values)) for fix in meaning.fixes
         ),
-        next=tuple(structs.replace(step, command=step.command.format_map(values)) for step in meaning.next),
+        next=tuple(structs.replace(step, command=step.command.format_map(values)) for step in steps),
         hosts=expand(nodes),
         root=next((words[name] for name in ("qos", "account", "partition") if f"{{{name}}}" in meaning.says), None),
     )

@@ -1,0 +1,1 @@
+"""Rules for Slurm jobs that hold nodes."""

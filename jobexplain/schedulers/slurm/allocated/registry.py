@@ -1,0 +1,8 @@
+"""The rules for jobs that hold nodes."""
+
+from jobexplain.schedulers.slurm.allocated.completing import completing
+from jobexplain.schedulers.slurm.allocated.configuring import configuring
+from jobexplain.schedulers.slurm.allocated.lost_nodes import nodes_lost
+from jobexplain.schedulers.slurm.allocated.running import running, step_blocked, suspended
+
+ALLOCATED_RULES = (configuring, completing, suspended, step_blocked, running, nodes_lost)

@@ -1,0 +1,78 @@
+"""Settles how a job ended, from its state, its steps and the logs."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from jobexplain.model.capture import Line
+from jobexplain.model.findings import Cause, Confidence
+from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.ended.usage import usage_of
+from jobexplain.schedulers.slurm.history import LogEntry, logged, steps_of
+from jobexplain.schedulers.slurm.jobs import SlurmJob
+
+KILLED = 9
+CANNOT_OPEN_OUTPUT = 53  # no real signal: slurmstepd's own error number, cut to fit an exit status
+
+_BY_STATE: dict[str | None, Cause] = {
+    "OUT_OF_MEMORY": "out_of_memory",
+    "TIMEOUT": "timeout",
+    "DEADLINE": "timeout",
+    "NODE_FAIL": "node_failure",
+    "BOOT_FAIL": "node_failure",
+    "PREEMPTED": "preempted",
+}
+_FAILURES = ("out of memory", "lost node", "no output file", "not launched", "task exited", "task killed")
+
+
+class Ending(Struct, frozen=True):
+    cause: Cause
+    confidence: Confidence
+    lines: tuple[Line, ...] = ()
+
+
+def ended_by(snapshot: Snapshot, cause: Cause) -> Iterator[tuple[SlurmJob, Ending]]:
+    for job in _subjects(snapshot):
+        if (ending := ending_of(snapshot, job)) and ending.cause == cause:
+            yield job, ending
+
+
+def ending_of(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
+    """None unless it ended badly."""
+    if not job.failed and not (job.state is None and job.phase != "waiting" and logged(snapshot, job, *_FAILURES)):
+        return None
+    sure: Confidence = "likely" if job.hearsay else "certain"
+    if job.state in _BY_STATE:
+        return Ending(_BY_STATE[job.state], sure)
+    if signs := memory_kills(snapshot, job):
+        return Ending("out_of_memory", "likely", signs)
+    if job.state == "CANCELLED":
+        return Ending("dependency_failed" if job.reason == "DependencyNeverSatisfied" else "cancelled", sure)
+    if lost := logged(snapshot, job, "lost node"):
+        return Ending("node_failure", "likely", (lost[-1].line,))
+    unlaunched = tuple(entry.line for entry in logged(snapshot, job, "no output file", "not launched"))
+    # Before 23.02 the reason JobLaunchFailure was given for every signal.
+    if unlaunched or job.signal == CANNOT_OPEN_OUTPUT or (job.reason == "JobLaunchFailure" and not job.signal):
+        return Ending("launch_failed", "likely", unlaunched)
+    nearly_full = (usage_of(snapshot, job).memory_share or 0) >= snapshot.thresholds.high_memory_share
+    if nearly_full and signal_of(job) == KILLED:
+        return Ending("out_of_memory", "likely")
+    return Ending("exit_code", "likely")
+
+
+def memory_kills(snapshot: Snapshot, job: SlurmJob) -> tuple[Line, ...]:
+    steps = (step.line for step in steps_of(snapshot, job) if step.state == "OUT_OF_MEMORY")
+    return (*steps, *(entry.line for entry in logged(snapshot, job, "out of memory")))
+
+
+def signal_of(job: SlurmJob) -> int | None:
+    """A shell reports a signal that ended its last command as 128 plus the number."""
+    return job.signal or (job.exit_code - 128 if job.exit_code and 128 < job.exit_code < 160 else None)
+
+
+def _subjects(snapshot: Snapshot) -> list[SlurmJob]:
+    """What srun says names no job, yet tells of one."""
+    if snapshot.live or snapshot.all(SlurmJob):
+        return snapshot.subjects(SlurmJob)
+    entry = next((entry for entry in snapshot.all(LogEntry) if entry.kind in _FAILURES), None)
+    return [SlurmJob(line=entry.line, id=None, hosts=entry.hosts or None, hearsay=True)] if entry else []

@@ -1,0 +1,151 @@
+"""Jobs whose script failed, or never ran."""
+
+from collections.abc import Iterator
+
+from jobexplain.model.findings import Finding, Fix, Step
+from jobexplain.model.rule import rule
+from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.output.tail import output_files, tail_command, tail_steps
+from jobexplain.schedulers.slurm.ended.ending import CANNOT_OPEN_OUTPUT, ended_by, signal_of
+from jobexplain.schedulers.slurm.ended.usage import usage_of
+from jobexplain.schedulers.slurm.history import JobStep, logged, steps_of
+from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
+from jobexplain.text.nodesets import fold
+from jobexplain.text.phrases import say_signal
+
+_EXIT_CODES = {
+    126: "which means that a command could not be run: it lacks execute permission or is no program",
+    127: "which means that a command or a shared library was not found",
+}
+_SIGNALS = {
+    1: "which a lost terminal sends",
+    2: "which Ctrl-C sends",
+    4: "which means that the program uses instructions that the node's CPU lacks",
+    6: "which means that the program aborted itself, as on a failed assertion",
+    7: "which means a bad memory access, often to a full /dev/shm or to a file that changed",
+    8: "which means an arithmetic error, such as a division by zero",
+    9: "which is sent from outside, most often when memory runs out",
+    11: "which means that the program crashed on a bad memory access",
+    13: "which means that it wrote to a pipe whose reader had gone",
+    15: "which another process sent to end it",
+    24: "which means that it passed a limit on CPU time",
+    25: "which means that it passed a limit on file size",
+}
+
+
+@rule("slurm.exit-code", "The job's script failed")
+def exit_code(snapshot: Snapshot) -> Iterator[Finding]:
+    """The job ran, and its script ended with an exit code other than 0, or on a signal.
+
+    Slurm only passes on what the script's last command returned, as `CODE:SIGNAL`. Code 127 is a command that was not
+    found, 126 one that could not be run, and 128 plus N a command that died of signal N. Other codes mean what the
+    program says they mean.
+
+    The reason is in the job's own output, usually in its last lines.
+    """
+    for job, ending in ended_by(snapshot, "exit_code"):
+        usage = usage_of(snapshot, job)
+        steps = failed_steps(snapshot, job)
+        tasks = logged(snapshot, job, "task exited", "task killed", "step refused")
+        said = f"srun reported: `{tasks[0].line.text.strip()[:200]}`." if tasks else None
+        at_once = (
+            "It failed in the second in which it started. If it left no output file, the node could not write one."
+            if job.elapsed == 0 and job.exit_code == 1
+            else None
+        )
+        yield tell(
+            snapshot,
+            job,
+            "exit_code",
+            ending.confidence,
+            "user",
+            f"failed{on_hosts(job)}{after_running(job)}{say_status(job)}",
+            (job.at("exit_code"), job.at("hosts"), *(fact.line for fact in (*steps[:3], *tasks[:3]))),
+            detail=sentences((steps and say_step(steps[0])) or None, said, at_once, usage.arithmetic()),
+            fixes=(Fix("user", "Read the end of its output, and mend what that names.", tail_of(job)),),
+            next=(
+                *_unread_output(snapshot, job),
+                *(() if steps_of(snapshot, job) else accounting_steps(snapshot, job)),
+            ),
+            root=say_status(job).partition(",")[0].removeprefix(" with ") or None,
+        )
+
+
+def say_status(job: SlurmJob) -> str:
+    signal = signal_of(job)
+    if signal:
+        status = say_signal(signal) if job.signal else f"exit code {job.exit_code}, that is {say_signal(signal)}"
+        return f" with {status}, {_SIGNALS[signal]}" if signal in _SIGNALS else f" with {status}"
+    if job.exit_code in _EXIT_CODES:
+        return f" with exit code {job.exit_code}, {_EXIT_CODES[job.exit_code]}"
+    return f" with exit code {job.exit_code}" if job.exit_code else ""
+
+
+def failed_steps(snapshot: Snapshot, job: SlurmJob) -> list[JobStep]:
+    """The steps of srun that failed. One that died of a signal is recorded as cancelled."""
+    started = (step for step in steps_of(snapshot, job) if step.step.partition("+")[0].isdecimal())
+    return [step for step in started if step.state == "FAILED" or step.signal in (4, 6, 7, 8, 11)]
+
+
+def say_step(step: JobStep) -> str:
+    name = f" (`{step.name}`)" if step.name else ""
+    where = f" on {fold(step.hosts)}" if step.hosts else ""
+    status = say_signal(step.signal) if step.signal else f"exit code {step.exit_code}" if step.exit_code else "an error"
+    return f"The first step to fail was {step.job or ''}.{step.step}{name}{where}, with {status}."
+
+
+def tail_of(job: SlurmJob) -> str:
+    """Where the job does not say, its output is in the default file."""
+    default = f"{job.work_dir + '/' if job.work_dir else ''}slurm-{job.id or 'JOBID'}.out"
+    return tail_command((output_files(job) or [default])[-1])
+
+
+def _unread_output(snapshot: Snapshot, job: SlurmJob) -> tuple[Step, ...]:
+    read = {capture.name for capture in snapshot.captures if capture.job == job.id and not capture.error}
+    steps = tail_steps(job) or (Step(tail_of(job), "Unless the job chose another file, this holds its last words."),)
+    return tuple(step for step in steps if step.command not in read)
+
+
+@rule("slurm.launch-failed", "The job could not be launched")
+def launch_failed(snapshot: Snapshot) -> Iterator[Finding]:
+    """The job got its nodes, but its script never ran.
+
+    Most often the output file cannot be opened: its folder does not exist, is not mounted on the node, may not be
+    written to, or is over its quota. Slurm then records "signal 53" and leaves no output at all. Otherwise the node is
+    at fault, and its slurmd log says how.
+
+    Make the folder before you submit; a `mkdir` in the script comes too late.
+    """
+    for job, ending in ended_by(snapshot, "launch_failed"):
+        entries = logged(snapshot, job, "no output file", "not launched")
+        said = f"Slurm said: `{entries[0].value}`." if entries else None
+        if job.signal == CANNOT_OPEN_OUTPUT or any(entry.kind == "no output file" for entry in entries):
+            path = f" `{job.stdout}`" if job.stdout else ""
+            yield tell(
+                snapshot,
+                job,
+                "launch_failed",
+                ending.confidence,
+                "user",
+                f"never ran{on_hosts(job)}, because its output file{path} could not be opened",
+                (job.at("exit_code"), job.at("stdout"), *ending.lines),
+                detail=sentences(said, "Slurm records this as signal 53. The folder is missing, full or not writable."),
+                fixes=(Fix("user", "Make the folder that `--output` and `--error` name, and check your quota there."),),
+                root="output file",
+            )
+        else:
+            hosts = next((entry.hosts for entry in entries if entry.hosts), job.hosts or ())
+            yield tell(
+                snapshot,
+                job,
+                "launch_failed",
+                ending.confidence,
+                "admin",
+                f"could not be launched on {fold(hosts) or 'its node'}, so its program never ran",
+                (job.at("reason"), *ending.lines),
+                detail=sentences(said, "A failing prolog, a missing file system or an unknown user are usual causes."),
+                fixes=(Fix("admin", "Look for the job in the slurmd log of that node."),),
+                hosts=hosts,
+                root=f"node {fold(hosts)}" if hosts else None,
+            )

@@ -1,0 +1,29 @@
+"""What sbatch, srun and salloc say when they refuse a job."""
+
+import re
+from collections.abc import Iterator
+
+from jobexplain.schedulers.slurm.history import Rejection
+from jobexplain.text.block import Block, reader
+
+_SAID = re.compile(r"\b(sbatch|srun|salloc): (?:error:|fatal:|(?=unrecognized|invalid option|Required node))(.*)")
+_SUMMARY = re.compile(r"(?:Batch job submission|Job submit/allocate) failed: |Unable to allocate resources: ")
+
+
+@reader("sbatch")
+def read_rejections(block: Block) -> Iterator[Rejection]:
+    """An error of srun is mostly about a running job, so it counts only when a refusal follows."""
+    pending: list[Rejection] = []
+    for line in block.unread():
+        if said := _SAID.search(line.text, 0, 600):
+            *_, message = parts = _SUMMARY.split(said[2])
+            pending.append(Rejection(line=line, program=said[1], message=message.strip(" ->"), final=len(parts) > 1))
+            if pending[-1].final:
+                yield from _taken(block, pending)
+                pending = []
+    yield from _taken(block, [said for said in pending if said.program != "srun" or "Required node" in said.message])
+
+
+def _taken(block: Block, rejections: list[Rejection]) -> list[Rejection]:
+    block.take(*(rejection.line for rejection in rejections))
+    return [rejection for rejection in rejections if rejection.message]

@@ -1,0 +1,24 @@
+"""The last resort for a waiting job: Slurm's own reason, in words."""
+
+from collections.abc import Iterator
+
+from jobexplain.model.findings import Finding
+from jobexplain.model.rule import rule
+from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.reasons.finding import reason_finding
+from jobexplain.schedulers.slurm.waiting.blockers import is_explained
+
+
+@rule("slurm.stated-reason", "Slurm's own reason")
+def stated_reason(snapshot: Snapshot) -> Iterator[Finding]:
+    """The input shows Slurm's reason for the wait, but not what lies behind it, so the reason is put into words.
+
+    A job carries one reason: the obstacle that the scheduler hit last. Others may stand behind it, and some reasons
+    mislead. `Priority` does not mean that the job fits, and "nodes are DOWN" is also said of healthy nodes.
+
+    Add the output of the commands that the report lists, and it can name the node, job or limit.
+    """
+    for job in snapshot.subjects(SlurmJob):
+        if job.phase == "waiting" and not is_explained(snapshot, job):
+            yield reason_finding(snapshot, job)
