@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.jobs import Job
-from jobexplain.model.processes import Process
+from jobexplain.model.processes import Listing
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import Partition
@@ -142,7 +142,7 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
     usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
     job's own explanation.
     """
-    if any((snapshot.live, snapshot.all(Job), snapshot.all(Process))):
+    if any((snapshot.live, snapshot.all(Job), snapshot.all(Listing))):
         return
     stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
     yield from stopped
