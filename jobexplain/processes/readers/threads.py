@@ -8,6 +8,7 @@ from jobexplain.model.processes import Process, Thread
 from jobexplain.processes.readers.rows import Task
 
 _BUSIEST_FIRST = "RD"
+_CLEAR_LEAD = 3
 
 
 def process_of(
@@ -19,14 +20,16 @@ def process_of(
     rows = [task.process for task in tasks]
     main = next((task.process for task in tasks if task.tid == pid), rows[0])
     has_main = any(task.tid in (pid, None) for task in tasks)
-    ambiguous = main_may_sum and has_main and _may_hold_all(main, [row for row in rows if row is not main])
+    others = [row for row in rows if row is not main]
+    may_hold_all = main_may_sum and has_main and _may_hold_all(main, others)
+    ambiguous = may_hold_all and not _leads_either_way(main, others)
     if whole:
         within_total = (_sum([row.cpu_seconds for row in rows]) or 0) <= (whole.cpu_seconds or 0)
         ambiguous = ambiguous and not (within_total and main.cpu_seconds != whole.cpu_seconds)
         return structs.replace(
             whole, state=whole.state or _state(main, rows), threads=threads, main_thread_ambiguous=ambiguous
         )
-    counted = [main] if ambiguous else rows
+    counted = [main] if may_hold_all else rows
     return structs.replace(
         main,
         pid=pid,
@@ -65,6 +68,12 @@ def _may_hold_all(main: Process, others: list[Process]) -> bool:
     hidden = len(others) if main_percent is None else 0
     others_worked = any(times) or any(percents) or 0 < main.cpu_seconds <= hidden
     return others_worked and main.cpu_seconds >= sum(times) and bool(main.cpu_seconds or main_percent)
+
+
+def _leads_either_way(main: Process, others: list[Process]) -> bool:
+    """Even if the main row holds the rest's time, what is left to it is several times any other thread's."""
+    times = [(row.cpu_seconds or 0) + 1 for row in others]  # each may have lost almost a second
+    return (main.cpu_seconds or 0) - sum(times) > _CLEAR_LEAD * max(times)
 
 
 def _state(main: Process, rows: list[Process]) -> str | None:

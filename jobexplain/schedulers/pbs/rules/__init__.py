@@ -1,0 +1,1 @@
+"""Why a PBS job waits, how it runs and how it ended."""

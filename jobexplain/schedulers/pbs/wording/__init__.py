@@ -1,0 +1,1 @@
+"""The messages of PBS in plain words, each with its remedy."""

@@ -1,0 +1,82 @@
+"""Finds what one of PBS's messages means, and makes a finding of it."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from functools import cached_property
+
+from msgspec import Struct, structs
+
+from jobexplain.model.findings import Action, Cause, Confidence, Evidence, Finding, Fix, Step
+from jobexplain.schedulers.pbs.facts import PbsJob
+from jobexplain.text.phrases import say_job
+
+SHOW_JOB = Step("qstat -f {job}", "Its `comment` line gives the scheduler's reason, and the rest the job's request.")
+SHOW_ENDED = Step("qstat -xf {job}", "It shows an ended job's exit status and usage. On Torque, leave out the `x`.")
+SHOW_NODES = Step("pbsnodes -a", "It shows what each node has, what is in use, and why a node is out.")
+TRACE = Step("tracejob -n 7 {job}", "On the server's host, it gathers what the logs say about the job.")
+
+_LONGEST_MESSAGE = 600
+
+
+class Meaning(Struct, frozen=True):
+    """Texts and commands may hold `{job}`, `{queue}`, `{nodes}` and the names of the pattern's groups."""
+
+    cause: Cause
+    action: Action
+    says: str  # follows "Job 27 "
+    detail: str
+    fixes: tuple[Fix, ...] = ()
+    next: tuple[Step, ...] = ()
+    confidence: Confidence = "likely"
+
+
+class Phrasebook:
+    """Patterns are matched without any spaces, since qstat wraps in mid-word and a paste blurs where."""
+
+    def __init__(self, meanings: Mapping[str, Meaning]) -> None:
+        self._meanings = meanings
+
+    def meaning_of(self, message: str) -> tuple[Meaning, dict[str, str]] | None:
+        """The first meaning that fits, with the words that its pattern picked out."""
+        squeezed = "".join(message[:_LONGEST_MESSAGE].split())
+        for pattern, meaning in self._patterns:
+            if found := pattern.search(squeezed):
+                return meaning, {name: word for name, word in found.groupdict().items() if word}
+        return None
+
+    @cached_property
+    def _patterns(self) -> list[tuple[re.Pattern[str], Meaning]]:
+        return [(re.compile(text.replace(" ", ""), re.IGNORECASE), meaning) for text, meaning in self._meanings.items()]
+
+
+def finding_of(meaning: Meaning, job: PbsJob | None, evidence: tuple[Evidence, ...], **words: str) -> Finding:
+    number = job.id if job else None
+    queue = words.pop("queue", None) or (job.queue if job else None)
+    said = {"queue": f"queue {queue}" if queue else "its queue", **words}
+    quoted = {
+        name: shlex.quote(word) for name, word in {"job": number or "JOBID", "queue": queue or "QUEUE", **words}.items()
+    }
+    return Finding(
+        cause=meaning.cause,
+        scheduler="pbs",
+        job=number,
+        severity="note" if meaning.cause in ("unknown", "healthy") else "blocker",
+        confidence=meaning.confidence,
+        action=meaning.action,
+        title=f"{say_job(number)} {meaning.says.format_map(said)}.",
+        detail=meaning.detail.format_map(said).strip(),
+        evidence=evidence,
+        fixes=tuple(
+            Fix(fix.who, fix.text.format_map(said), fix.command and fix.command.format_map(quoted))
+            for fix in meaning.fixes
+        ),
+        next=tuple(structs.replace(step, command=step.command.format_map(quoted)) for step in meaning.next),
+        root=said["queue"] if queue and "{queue}" in meaning.says else None,
+    )
+
+
+def quoting(finding: Finding, message: str) -> Finding:
+    """The finding, with PBS's own words before its detail."""
+    words = " ".join(message[:_LONGEST_MESSAGE].replace("`", "'").split()).rstrip(".")
+    return structs.replace(finding, detail=f"PBS says: `{words}`. {finding.detail}")
