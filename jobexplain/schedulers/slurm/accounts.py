@@ -35,7 +35,6 @@ class Association(Fact, frozen=True, kw_only=True):
     declared: tuple[Limit, ...] | None = None  # from sacctmgr, without
     share: float | None = None  # this and the next are fractions of the whole, or of its siblings' whole
     usage: float | None = None
-    fair_share: float | None = None
 
     @property
     def key(self) -> Hashable:

@@ -41,6 +41,11 @@ def queue_rows(job_ids: Iterable[str]) -> Query:
 
 
 def owner_queries(user: str) -> tuple[Query, ...]:
-    """A waiting job's owner: their fair share and their groups."""
+    """A waiting job's owner: their fair share, the QOSs that they may use, and their groups."""
     name = shlex.quote(user)
-    return Query(f"sshare -P -l -U -u {name}", optional=True), Query(f"id -- {name}", optional=True)
+    commands = (
+        f"sshare -P -l -U -u {name}",
+        f"sacctmgr -P show assoc where user={name} format=Account,User,Partition,QOS",
+        f"id -- {name}",
+    )
+    return tuple(Query(command, optional=True) for command in commands)

@@ -10,6 +10,7 @@ from jobexplain.schedulers.slurm.accounts import Association, Limit, Qos, QosUse
 from jobexplain.schedulers.slurm.readers.limits import limits_in
 from jobexplain.schedulers.slurm.readers.values import without_id
 from jobexplain.text.block import Block, reader
+from jobexplain.text.values import parse_number
 
 _OPENING = re.compile(r"\s*+(?:ClusterName=\S++ Account=|QOS=[^\s(]++\(\d++\)(?: UsageRaw=|$))")
 _GOES_ON = re.compile(
@@ -75,6 +76,8 @@ def _facts(entries: list[_Entry]) -> Iterator[Fact]:
             partition=get("Partition", ""),
             parent=without_id(get("ParentAccount"))[0],
             limits=tuple(first.limits),
+            share=_part(get("SharesRaw/Norm/Level/Factor"), 1),
+            usage=_part(get("UsageRaw/Norm/Efctv"), 2),
         )
         return
     qos = without_id(get("QOS"))[0] or ""
@@ -84,3 +87,8 @@ def _facts(entries: list[_Entry]) -> Iterator[Fact]:
         yield QosUse(
             line=entry.line, qos=qos, scope="user" if entry.section == "User" else "account", who=who, limits=limits
         )
+
+
+def _part(text: str | None, index: int) -> float | None:
+    parts = (text or "").split("/")
+    return parse_number(parts[index]) if index < len(parts) else None

@@ -67,5 +67,4 @@ def read_sshare(block: Block) -> Iterator[Association]:
             partition=get("PARTITION") or "",
             share=parse_number(get("NORMSHARES")),
             usage=parse_number(get("EFFECTVUSAGE")),
-            fair_share=parse_number(get("FAIRSHARE")),
         )
