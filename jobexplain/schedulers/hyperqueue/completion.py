@@ -1,22 +1,28 @@
-"""Fills in what no single output says of a job: its owner, its hosts, and its times on the cluster's clock."""
+"""Fills in what no single output says: a job's owner, hosts and local times, and which batch jobs are allocations."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import structs
 
 from jobexplain.model.fact import Fact
-from jobexplain.model.jobs import Event, Share
+from jobexplain.model.jobs import Event, Job, Share
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.schedulers.hyperqueue.facts import NAME, HqJob, LogEntry, Server, Worker
+from jobexplain.schedulers.hyperqueue.facts import NAME, Allocation, HqJob, LogEntry, Server, Worker
 from jobexplain.schedulers.hyperqueue.failures import failures_of
 from jobexplain.schedulers.hyperqueue.server import on_cluster_clock
 from jobexplain.schedulers.hyperqueue.tasks import tasks_of
 from jobexplain.schedulers.hyperqueue.usage import hosts_of, workers_of
+from jobexplain.text.values import parse_int
+
+_ALLOCATION_NAME = re.compile(r"hq-(?:(\d{1,9})-\d*\+?|alloc\S*)")
+_ALLOCATION_STATES = {"waiting": "queued", "starting": "queued", "running": "running", "ended": "finished"}
 
 
 def complete(snapshot: Snapshot) -> Iterator[Fact]:
     jobs = [job for job in snapshot.all(HqJob) if job.id]
     yield from (_completed(snapshot, job) for job in jobs)
+    yield from _allocations_among_batch_jobs(snapshot) if jobs else ()
     for worker in snapshot.all(Worker):
         yield from _worker_events(snapshot, worker)
     for entry in snapshot.all(LogEntry) if len(jobs) == 1 else ():
@@ -42,6 +48,17 @@ def _completed(snapshot: Snapshot, job: HqJob) -> HqJob:
         exit_code=failure.exit_code if failure else None,
         signal=failure.signal if failure else None,
     )
+
+
+def _allocations_among_batch_jobs(snapshot: Snapshot) -> Iterator[Allocation]:
+    """People paste `squeue` more often than `hq alloc info`, and HyperQueue's batch jobs are known by their names."""
+    for job in snapshot.all(Job):
+        named = _ALLOCATION_NAME.fullmatch(job.name or "") if job.scheduler != NAME else None
+        state = "failed" if job.state == "FAILED" else _ALLOCATION_STATES.get(job.phase or "")
+        known = snapshot.get(Allocation, job.id)
+        if job.id and state and (known.state is None if known else named and not snapshot.live):
+            queue = known.queue if known else parse_int(named[1] if named else None)
+            yield Allocation(line=job.at("state"), id=job.id, queue=queue, state=state)
 
 
 def _worker_events(snapshot: Snapshot, worker: Worker) -> Iterator[Event]:

@@ -48,6 +48,11 @@ class HqJob(Job, frozen=True, kw_only=True):
     ended_utc: datetime | None = None
     makespan: float | None = None  # since it was submitted
 
+    @property
+    def key(self) -> Hashable | None:
+        """Outputs that have lost the ID are taken for one job's, but each `hq submit` is a job of its own."""
+        return self.id or (None if self.typed else "")
+
     def outdated(self, earlier: Self) -> frozenset[str]:
         changed = self.state is not None and self.state != earlier.state
         return super().outdated(earlier) | ({"counts", "makespan", "ended_utc"} if changed else set())

@@ -60,6 +60,8 @@ class Stall:
     @cached_property
     def reason(self) -> Reason:
         outlook = self.outlook
+        if self.progress.waits and not self.progress.held_back and outlook.stranded:
+            return "stranded"
         if outlook.on_workers == "never" or (outlook.on_workers is None and not self.progress.runs):
             return self._without_worker()
         if self.progress.held_back:
@@ -77,8 +79,6 @@ class Stall:
 
     def _without_worker(self) -> Reason:
         outlook = self.outlook
-        if self.progress.waits and outlook.stranded:
-            return "stranded"
         queues_unseen = outlook.on_queues is None and not server.is_listed(self.snapshot, "queues")
         if (outlook.on_queues == "never" or queues_unseen) and len(self.wasted_workers) >= _LOOP_LENGTH:
             return "loop"

@@ -33,7 +33,7 @@ def _tasks_by_job(snapshot: Snapshot) -> dict[str | None, list[Task]]:
 
 
 def tasks_of(snapshot: Snapshot, job: HqJob, *states: str | None) -> list[Task]:
-    tasks = _tasks_by_job(snapshot).get(job.id, [])
+    tasks = [] if job.key is None else _tasks_by_job(snapshot).get(job.id, [])
     return [task for task in tasks if task.state in states] if states else tasks
 
 

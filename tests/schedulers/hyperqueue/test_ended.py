@@ -1,6 +1,6 @@
 import pytest
 
-from tests.schedulers.hyperqueue.outputs import job, job_list, record, table, task, transcript, worker
+from tests.schedulers.hyperqueue.outputs import job, job_list, pretty, record, table, task, transcript, worker
 from tests.support import codes, report_of
 
 EXIT = "Error: Program terminated with exit code {}."
@@ -85,3 +85,10 @@ def test_a_running_job_is_healthy_and_has_its_hosts_and_local_times():
     assert report.jobs[0].hosts == ("n2",)
     moments = [(f"{moment.time:%H:%M}", moment.text) for moment in report.timeline]
     assert moments[:3] == [("09:00", "submitted"), ("09:05", "a worker connected"), ("10:00", "started")]
+
+
+def test_tasks_whose_job_is_not_named_are_one_jobs():
+    tasks = [{"id": number, **task("failed", 1, error=EXIT.format(1), cwd="/scratch")} for number in range(3)]
+    assert [found.title for found in report_of(pretty(tasks)).findings] == [
+        "3 tasks of the job failed with exit code 1."
+    ]

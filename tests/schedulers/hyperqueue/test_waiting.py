@@ -319,3 +319,16 @@ def test_a_worker_that_outstays_its_timeout_is_reported_without_any_job():
         "worker_idle",
     )
     assert not report_of(record(**cells, Runtime_Info="assigned tasks: 3; running tasks: 1")).findings
+
+
+def test_a_stranded_worker_is_named_while_the_others_are_busy():
+    holder = job(5, variant(cpus=8), tasks=[task("running", 2)])
+    report = verdict(job(7, variant(time=3 * HOUR)), holder, workers=[worker(1, **AGED), worker(2)], version="v0.19.0")
+    assert commands(report)[0] == "hq worker stop 1"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("hq-1-3", "held"), ("other", "nodes_unavailable")])
+def test_a_pasted_squeue_shows_why_the_allocation_waits(name, cause):
+    squeue = f"$ squeue\nJOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n55 cpu {name} ada PD 0:00 1 (JobHeldUser)\n"
+    queues = queue_list((1, "RUNNING", 1, 1, "12h", "SLURM", "", ""))
+    assert report_of(WAITING + worker_list() + queues + squeue, job="7").verdict.cause == cause

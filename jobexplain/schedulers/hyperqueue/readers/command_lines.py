@@ -12,7 +12,7 @@ from jobexplain.schedulers.hyperqueue.resources import parse_capacity, parse_spa
 from jobexplain.text.block import Block, reader
 from jobexplain.text.values import parse_int, parse_number
 
-_BARE_COMMAND = re.compile(r"\s*+(?:(?:srun|mpirun|mpiexec)(?: -\S++){0,9} )?(?:\S*/)?hq ")
+_BARE_COMMAND = re.compile(r"\s*+(?:\w++=\S*+ ){0,9}(?:(?:srun|mpirun|nohup)(?: -\S++){0,9} )?(?:\S{0,300}/)?hq ")
 _SUBMITTED = re.compile(r'\s*+(?:Job submitted successfully, job ID: |\{? ?"id": ?(?=\d++ ?\}?$))(\d{1,12})\b')
 _CREATED = re.compile(r"Allocation queue (\d{1,9}) successfully created")
 _VERSION = re.compile(r"(?:^hyperqueue |\bhq-(?=v\d))(v?\d\S*)")

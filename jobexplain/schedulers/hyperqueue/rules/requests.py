@@ -104,7 +104,7 @@ def allocation_loop(snapshot: Snapshot) -> Iterator[Finding]:
             confidence="likely",
             action="user",
             title=f"{say_job(stall.job.id)} asks for {wording.say_request(stall)}, and "
-            f"{say_count(len(workers), 'worker')} that could not give that have started and timed out: "
+            f"{say_count(len(workers), 'worker')} have started and timed out without running it: "
             f"{wording.say_obstacle(place)}.",
             detail=f"They ran in {say_list(allocations)}. While the job waits, HyperQueue may go on submitting "
             "allocations whose workers fit no task, and each is charged until its idle timeout.",

@@ -12,6 +12,7 @@ from jobexplain.schedulers.hyperqueue.stalls import Stall, stalled
 from jobexplain.schedulers.hyperqueue.tasks import counts_of
 from jobexplain.text.phrases import say_count, say_job, say_list
 
+_ACCEPTS_ALL = "HyperQueue accepts any request, also one that no worker can meet."
 _GOOD_STATES = {"RUNNING": "is running", "FINISHED": "has finished", "OPENED": "is open and waits for more tasks"}
 
 
@@ -64,7 +65,7 @@ def cause_not_shown(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _say_doubt(stall: Stall) -> tuple[str, str]:
     if not stall.progress.waits:
-        return f"{say_job(stall.job.id)} was submitted, and this output does not show what became of it.", ""
+        return f"{say_job(stall.job.id)} was submitted, and this output does not show what became of it.", _ACCEPTS_ALL
     waits = wording.say_tasks(stall, "waits", "wait")
     if stall.outlook.on_workers == "fits":
         return (

@@ -30,14 +30,14 @@ def queue_paused(snapshot: Snapshot) -> Iterator[Finding]:
     for stall in stalled(snapshot, "paused"):
         queue = stall.outlook.suitable_queues[0]
         opening = f"{wording.say_tasks(stall, 'gets', 'get')} no worker because {queue.label}"
-        yield _for_job(stall, _paused(snapshot, queue, opening))
+        yield _for_job(stall, _paused(snapshot, queue, stall.outlook.failing, opening))
     for queue in () if snapshot.all(HqJob) else snapshot.all(Queue):
         if queue.paused:
-            yield _paused(snapshot, queue, f"No new worker starts because HyperQueue's {queue.label}")
+            failed = server.failed_in_a_row(server.allocations_of(snapshot, queue))
+            yield _paused(snapshot, queue, failed, f"No new worker starts because HyperQueue's {queue.label}")
 
 
-def _paused(snapshot: Snapshot, queue: Queue, opening: str) -> Finding:
-    failed = server.failed_in_a_row(server.allocations_of(snapshot, queue))
+def _paused(snapshot: Snapshot, queue: Queue, failed: Sequence[Allocation], opening: str) -> Finding:
     why = queue.gave_up or (say_count(len(failed), "failed allocation") if failed else None)
     resume = Fix(
         "user",
@@ -158,7 +158,7 @@ def no_worker(snapshot: Snapshot) -> Iterator[Finding]:
             title=f"{wording.say_tasks(stall, 'waits', 'wait')}"
             + (f" for {wording.say_request(stall)}" if places else "")
             + f" because {lack}.",
-            detail=_say_prospects(snapshot, active) + _say_last_worker(snapshot),
+            detail=_say_prospects(stall, active) + _say_last_worker(snapshot),
             evidence=wording.evidence(stall, *wording.obstacle_lines(places), wording.list_line(snapshot, "workers")),
             fixes=() if active else (wording.new_queue(stall), by_hand),
             next=(*_allocation_steps(snapshot, active), *wording.missing_steps(stall)),
@@ -166,7 +166,8 @@ def no_worker(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-def _say_prospects(snapshot: Snapshot, active: Sequence[Queue]) -> str:
+def _say_prospects(stall: Stall, active: Sequence[Queue]) -> str:
+    snapshot = stall.snapshot
     if not active:
         listed = server.is_listed(snapshot, "queues")
         return (
@@ -175,9 +176,11 @@ def _say_prospects(snapshot: Snapshot, active: Sequence[Queue]) -> str:
             else "Unless an allocation queue or a batch job of yours starts one, waiting does not help."
         )
     queue = active[0]
-    held = sum(a.workers or 1 for a in server.allocations_of(snapshot, queue) if a.state == "running")
+    held = sum(a.workers or 1 for a in stall.outlook.running if a.queue in (queue.id, None))
     if queue.most_workers and held >= queue.most_workers:
         return f"One must end before {queue.label} submits more, as its `--max-worker-count` is {queue.most_workers}."
+    if held and not server.connected_workers(snapshot):
+        return f"An allocation of {queue.label} runs, so its worker is still starting, or cannot reach the server."
     return f"A new one should come from {queue.label}, but this output shows no allocation that waits to start."
 
 

@@ -54,20 +54,20 @@ def _held(stall: Stall) -> tuple[str, str]:
     places = stall.outlook.best_places
     check = places[0].obstacles[0]
     jobs = dict.fromkeys(check.held_by)
-    holders = say_list("its own tasks" if job == stall.job.id else f"tasks of job {job}" for job in jobs)
-    where = places[0].place if len(places) == 1 else f"all {len(places):,} that could run it, such as {places[0].place}"
+    holders = say_list("the job's own tasks" if job == stall.job.id else f"tasks of job {job}" for job in jobs)
+    where = places[0].place if len(places) == 1 else f"{places[0].place} and {say_count(len(places) - 1, 'other')}"
     until = (
         f" By their time limits, enough is free by {say_time(check.until, stall.snapshot.now)}." if check.until else ""
     )
     return (
         f" because {holders or 'other tasks'} fill {where}",
-        f"Of `{check.requirement}` it needs {check.needs}, and {places[0].place} has {check.has}.{until} ",
+        f"Of `{check.requirement}`, a task needs {check.needs}, and {places[0].place} has {check.has}.{until} ",
     )
 
 
 def _presumably_held(stall: Stall) -> tuple[str, str]:
     jobs = [stall.job] if stall.progress.runs else running_jobs(stall.snapshot)[:20]
-    holders = say_list("its own tasks" if job is stall.job else f"tasks of job {job.id}" for job in jobs)
+    holders = say_list("the job's own tasks" if job is stall.job else f"tasks of job {job.id}" for job in jobs)
     return f", probably because {holders} fill the workers", "This output does not show how much is in use. "
 
 
