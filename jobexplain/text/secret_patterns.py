@@ -30,7 +30,7 @@ _ENVIRONMENTS = [
     (re.compile(rf"env_list:({_INDENTED_REST})"), _LIST_VALUE),
     (re.compile(rf"variable_list =({_INDENTED_REST})"), _LIST_VALUE),
     (re.compile(r'"env"\s*+:\s*+\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)'), _JSON_VALUE),
-    (re.compile(r"environment ++([|?][^\n]*+(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*+)"), _CELL_VALUE),
+    (re.compile(r"environment(?<=[|?] environment) ++([|?][^\n]*+(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*+)"), _CELL_VALUE),
 ]
 _QSUB = re.compile(r"qsub ([^\n]*+)")
 _PASSED_VARIABLES = re.compile(rf"(?<!\S)-v {_VALUE}")

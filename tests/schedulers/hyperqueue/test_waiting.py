@@ -329,6 +329,6 @@ def test_a_stranded_worker_is_named_while_the_others_are_busy():
 
 @pytest.mark.parametrize(("name", "cause"), [("hq-1-3", "held"), ("other", "nodes_unavailable")])
 def test_a_pasted_squeue_shows_why_the_allocation_waits(name, cause):
-    squeue = f"$ squeue\nJOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n55 cpu {name} ada PD 0:00 1 (JobHeldUser)\n"
+    squeue = f"JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n55 cpu {name} ada PD 0:00 1 (JobHeldUser)\n"
     queues = queue_list((1, "RUNNING", 1, 1, "12h", "SLURM", "", ""))
     assert report_of(WAITING + worker_list() + queues + squeue, job="7").verdict.cause == cause
