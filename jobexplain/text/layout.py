@@ -54,6 +54,8 @@ class Layout:
     @cached_property
     def opening(self) -> re.Pattern[str]:
         """How a row begins, even one whose rest was wrapped onto the next line."""
+        if self.delimiter:
+            return re.compile(rf"[^{self.delimiter}]++[{self.delimiter}]")
         return re.compile("".join(self._cells[: min(_OPENING_CELLS, len(self.names) - 1)]))
 
     @cached_property
@@ -79,8 +81,14 @@ class Layout:
             start = len(self.names) - 1 if self.open_ended else self._patterns.index(TEXT)
             cells[start : start + surplus + 1] = [delimiter.join(cells[start : start + surplus + 1])]
         cells = [cell.strip() for cell in cells]
+        if len(cells) != len(self.names):
+            return None
+        if self.header is None:
+            needed = zip(self.names, cells, self._strict, strict=True)
+            whole = all(cell or not pattern or name in self._optional for name, cell, pattern in needed)
+            return cells if whole and self._fit(cells, text) else None
         # Sentences hold commas and semicolons too, so there the cells must prove themselves.
-        return cells if len(cells) == len(self.names) and (delimiter == "|" or self._fit(cells, text)) else None
+        return cells if delimiter == "|" or self._fit(cells, text) else None
 
     def _cut_at_ruler(self, text: str, spans: list[tuple[int, int]]) -> list[str] | None:
         if any(text[start - 1 : start].strip() for start, _ in spans[1:]):

@@ -38,6 +38,7 @@ class TableFormat:
     recognises: Callable[[Sequence[str]], bool]  # whether a header with these names is ours
     headerless: Sequence[Sequence[str]] = ()  # usual column sets, to try by shape
     optional: Collection[str] = ()  # the few columns whose cell may be blank in a table with no ruler
+    bare_delimiters: Sequence[str] = ()  # with which the command also prints rows that have no header
 
     def rows(self, block: Block, expected: Sequence[Sequence[str]] = ()) -> Iterator[Row]:
         """Yield and take the rows. `expected` holds the column sets that the block's command implies."""
@@ -110,7 +111,11 @@ class _Scan:
         self.position = 0
         self.layout: Layout | None = None
         self.unbroken = False  # the line before belongs to the table
-        self.candidates = [Layout(names, table_format.columns, table_format.optional) for names in headerless]
+        self.candidates = [
+            Layout(names, table_format.columns, table_format.optional, delimiter=delimiter)
+            for delimiter in (None, *table_format.bare_delimiters)
+            for names in headerless
+        ]
         self.any_opening = re.compile("|".join(dict.fromkeys(other.opening.pattern for other in self.candidates)))
         self.last_cut: tuple[Layout | None, str, Cells | None] = (None, "", None)
 

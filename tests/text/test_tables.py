@@ -167,3 +167,8 @@ def test_a_sentence_in_brackets_may_run_on():
 
 def test_live_output_is_never_unwrapped():
     assert scan(f"{HEADER}1 ann 4 0.5\nlate", live=True) == ([], ["1 ann 4 0.5", "late"])
+
+
+def test_delimited_rows_without_a_header_must_prove_themselves():
+    table = TableFormat(COLUMNS, lambda names: "ID" in names, [["ID", "OWNER", "SLOTS"]], bare_delimiters=["|"])
+    assert scan("1|ann|4\n2|bob|\nps|grep|wc", table=table) == ([["1", "ann", "4"]], ["2|bob|", "ps|grep|wc"])
