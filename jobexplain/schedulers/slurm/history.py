@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import datetime
+from signal import strsignal
 
 from jobexplain.model.fact import Fact
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.text.values import parse_int
 
 
 class JobStep(Fact, frozen=True, kw_only=True):
@@ -44,6 +46,16 @@ class LogEntry(Fact, frozen=True, kw_only=True):
     job: str | None = None
     hosts: tuple[str, ...] = ()
     value: str | None = None  # an exit code, a UID, a drain reason or a path
+
+    @property
+    def exit_code(self) -> int | None:
+        return parse_int(self.value) if self.kind in ("exited", "task exited") else None
+
+    @property
+    def signal(self) -> int | None:
+        if self.kind == "task killed":
+            return next((number for number in range(1, 32) if strsignal(number) == self.value), None)
+        return parse_int(self.value) if self.kind == "signalled" else None
 
 
 class Rejection(Fact, frozen=True, kw_only=True):

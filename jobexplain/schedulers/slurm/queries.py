@@ -14,15 +14,21 @@ QUEUE_FIELDS = (
     *("tres-per-node", "tres-per-job", "tres-per-task", "OverSubscribe", "ReqNodes", "Reservation"),
     *("Licenses", "Dependency", "RestartCnt", "Feature"),
 )
-_PLAIN = "SLURM_TIME_FORMAT=standard SLURM_BITSTR_LEN=0"
-_SQUEUE = f"{_PLAIN} squeue --all -O '{':|,'.join(QUEUE_FIELDS)}:'"
+_SQUEUE = f"squeue --all -O '{':|,'.join(QUEUE_FIELDS)}:'"
 
-QUEUE = Query(_SQUEUE, cluster_wide=True)
-NODES = Query(f"{_PLAIN} scontrol --all -d show node", cluster_wide=True)
+
+def plain(command: str, *, cluster_wide: bool = False) -> Query:
+    """Times and array lists in full, whatever the account's environment asks for."""
+    variables = "SLURM_TIME_FORMAT=standard SLURM_BITSTR_LEN=0"
+    return Query(f"{variables} {command}", name=command, cluster_wide=cluster_wide)
+
+
+QUEUE = plain(_SQUEUE, cluster_wide=True)
+NODES = plain("scontrol --all -d show node", cluster_wide=True)
 PARTITIONS = Query("scontrol --all show partition", cluster_wide=True)
-RESERVATIONS = Query(f"{_PLAIN} scontrol show reservation", cluster_wide=True)
+RESERVATIONS = plain("scontrol show reservation", cluster_wide=True)
 LICENSES = Query("scontrol show licenses", cluster_wide=True)
-CONFIG = Query(f"{_PLAIN} scontrol show config", cluster_wide=True)  # its first line is the cluster's clock
+CONFIG = plain("scontrol show config", cluster_wide=True)  # its first line is the cluster's clock
 LIMITS = Query("scontrol show assoc_mgr flags=assoc,qos", cluster_wide=True)
 QOS_FLAGS = Query("sacctmgr -P show qos format=Name,Flags,UsageFactor", cluster_wide=True, optional=True)
 PRIORITIES = Query("sprio -o '%i|%r|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T'", cluster_wide=True, optional=True)
@@ -32,12 +38,12 @@ CLUSTER = (CONFIG, QUEUE, NODES, PARTITIONS, RESERVATIONS, LICENSES, LIMITS, QOS
 
 
 def show_job(job_id: str) -> Query:
-    return Query(f"{_PLAIN} scontrol --all -d show job {shlex.quote(command_id(job_id))}")
+    return plain(f"scontrol --all -d show job {shlex.quote(command_id(job_id))}")
 
 
 def queue_rows(job_ids: Iterable[str]) -> Query:
     """Ask it after `show_job`, whose free text could pass for a field, so that the state comes from here."""
-    return Query(f"{_SQUEUE} -t all -j {shlex.quote(','.join(dict.fromkeys(map(command_id, job_ids))))}")
+    return plain(f"{_SQUEUE} -t all -j {shlex.quote(','.join(dict.fromkeys(map(command_id, job_ids))))}")
 
 
 def owner_queries(user: str) -> tuple[Query, ...]:

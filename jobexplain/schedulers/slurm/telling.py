@@ -6,6 +6,7 @@ from typing import Any
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Action, Cause, Confidence, Finding, Step
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.output.tail import output_files, tail_command, tail_steps
 from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.text.nodesets import fold
@@ -58,3 +59,15 @@ def next_steps(job_id: str | None) -> tuple[Step, ...]:
         Step(f"scontrol show job {quoted_id(job_id)}", "It shows how the job stands, until minutes after its end."),
         Step(f"sacct -D -P -j {quoted_id(job_id)} -o {fields}", "It shows how each run and step ended, and its use."),
     )
+
+
+def tail_of(job: SlurmJob) -> str:
+    """Where the job does not say, its output is in the default file."""
+    default = f"{job.work_dir + '/' if job.work_dir else ''}slurm-{job.id or 'JOBID'}.out"
+    return tail_command((output_files(job) or [default])[-1])
+
+
+def unread_output(snapshot: Snapshot, job: SlurmJob) -> tuple[Step, ...]:
+    read = {capture.name for capture in snapshot.captures if capture.job == job.id and not capture.error}
+    steps = tail_steps(job) or (Step(tail_of(job), "Unless the job chose another file, this holds its last words."),)
+    return tuple(step for step in steps if step.command not in read)

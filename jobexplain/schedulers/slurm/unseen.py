@@ -26,7 +26,7 @@ def _is_disabled(capture: Capture) -> bool:
 @derived
 def _failure_of(snapshot: Snapshot, program: str) -> Capture | None:
     failed = (capture for capture in snapshot.captures if capture.live and capture.error)
-    return next((capture for capture in failed if program in capture.name.split(maxsplit=3)[:3]), None)
+    return next((capture for capture in failed if capture.name.startswith(f"{program} ")), None)
 
 
 def accounting_gap(snapshot: Snapshot, job: SlurmJob) -> str | None:

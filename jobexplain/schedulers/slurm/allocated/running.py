@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix
-from jobexplain.model.processes import Listing
+from jobexplain.model.processes import Listing, Search
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.ended.usage import usage_of
@@ -21,6 +21,8 @@ def running(snapshot: Snapshot) -> Iterator[Finding]:
     That says nothing of whether it works: a job that hangs is RUNNING too. Its processes show that, so add a listing
     from its node if you doubt it.
     """
+    if snapshot.live and snapshot.all(Search):
+        return  # the probe has seen more than Slurm knows
     for job in snapshot.subjects(SlurmJob):
         if job.phase == "running" and job.state:
             usage = usage_of(snapshot, job)

@@ -9,9 +9,10 @@ from jobexplain.model.findings import Cause, Figures, Finding, Fix
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.ended.ending import ending_of
-from jobexplain.schedulers.slurm.ended.failed import say_status, tail_of
+from jobexplain.schedulers.slurm.ended.failed import say_status
 from jobexplain.schedulers.slurm.ids import array_tasks, base_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.telling import tail_of
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_list
 

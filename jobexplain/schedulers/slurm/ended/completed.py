@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.schedulers.slurm.ended.failed import failed_steps, say_step, tail_of
+from jobexplain.schedulers.slurm.ended.failed import failed_steps, say_step
 from jobexplain.schedulers.slurm.ended.usage import Usage, usage_of
 from jobexplain.schedulers.slurm.history import steps_of
 from jobexplain.schedulers.slurm.jobs import SlurmJob
-from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
+from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tail_of, tell
 from jobexplain.schedulers.slurm.unseen import accounting_gap
 from jobexplain.text.phrases import say_count, say_number, say_share
 

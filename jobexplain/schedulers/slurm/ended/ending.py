@@ -46,7 +46,10 @@ def ending_of(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
         return Ending(_BY_STATE[job.state], sure)
     if signs := memory_kills(snapshot, job):
         return Ending("out_of_memory", "likely", signs)
+    memory_share = usage_of(snapshot, job).memory_share or 0
     if job.state == "CANCELLED":
+        if memory_share > 1 and job.cancelled_by in (None, "0"):  # as Slurm recorded such a kill before 17.11
+            return Ending("out_of_memory", "possible")
         return Ending("dependency_failed" if job.reason == "DependencyNeverSatisfied" else "cancelled", sure)
     if lost := logged(snapshot, job, "lost node"):
         return Ending("node_failure", "likely", (lost[-1].line,))
@@ -54,8 +57,7 @@ def ending_of(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
     # Before 23.02 the reason JobLaunchFailure was given for every signal.
     if unlaunched or job.signal == CANNOT_OPEN_OUTPUT or (job.reason == "JobLaunchFailure" and not job.signal):
         return Ending("launch_failed", "likely", unlaunched)
-    nearly_full = (usage_of(snapshot, job).memory_share or 0) >= snapshot.thresholds.high_memory_share
-    if nearly_full and signal_of(job) == KILLED:
+    if memory_share >= snapshot.thresholds.high_memory_share and signal_of(job) == KILLED:
         return Ending("out_of_memory", "likely")
     return Ending("exit_code", "likely")
 
@@ -75,4 +77,9 @@ def _subjects(snapshot: Snapshot) -> list[SlurmJob]:
     if snapshot.live or snapshot.all(SlurmJob):
         return snapshot.subjects(SlurmJob)
     entry = next((entry for entry in snapshot.all(LogEntry) if entry.kind in _FAILURES), None)
-    return [SlurmJob(line=entry.line, id=None, hosts=entry.hosts or None, hearsay=True)] if entry else []
+    if entry is None:
+        return []
+    hosts = entry.hosts or None
+    return [
+        SlurmJob(line=entry.line, id=None, hosts=hosts, exit_code=entry.exit_code, signal=entry.signal, hearsay=True)
+    ]

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator
 
-from jobexplain.model.findings import Finding, Fix, Step
+from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.schedulers.output.tail import output_files, tail_command, tail_steps
 from jobexplain.schedulers.slurm.ended.ending import CANNOT_OPEN_OUTPUT, ended_by, signal_of
 from jobexplain.schedulers.slurm.ended.usage import usage_of
 from jobexplain.schedulers.slurm.history import JobStep, logged, steps_of
 from jobexplain.schedulers.slurm.jobs import SlurmJob
-from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
+from jobexplain.schedulers.slurm.telling import (
+    accounting_steps,
+    after_running,
+    on_hosts,
+    sentences,
+    tail_of,
+    tell,
+    unread_output,
+)
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_signal
 
@@ -65,7 +72,7 @@ def exit_code(snapshot: Snapshot) -> Iterator[Finding]:
             detail=sentences((steps and say_step(steps[0])) or None, said, at_once, usage.arithmetic()),
             fixes=(Fix("user", "Read the end of its output, and mend what that names.", tail_of(job)),),
             next=(
-                *_unread_output(snapshot, job),
+                *unread_output(snapshot, job),
                 *(() if steps_of(snapshot, job) else accounting_steps(snapshot, job)),
             ),
             root=say_status(job).partition(",")[0].removeprefix(" with ") or None,
@@ -93,18 +100,6 @@ def say_step(step: JobStep) -> str:
     where = f" on {fold(step.hosts)}" if step.hosts else ""
     status = say_signal(step.signal) if step.signal else f"exit code {step.exit_code}" if step.exit_code else "an error"
     return f"The first step to fail was {step.job or ''}.{step.step}{name}{where}, with {status}."
-
-
-def tail_of(job: SlurmJob) -> str:
-    """Where the job does not say, its output is in the default file."""
-    default = f"{job.work_dir + '/' if job.work_dir else ''}slurm-{job.id or 'JOBID'}.out"
-    return tail_command((output_files(job) or [default])[-1])
-
-
-def _unread_output(snapshot: Snapshot, job: SlurmJob) -> tuple[Step, ...]:
-    read = {capture.name for capture in snapshot.captures if capture.job == job.id and not capture.error}
-    steps = tail_steps(job) or (Step(tail_of(job), "Unless the job chose another file, this holds its last words."),)
-    return tuple(step for step in steps if step.command not in read)
 
 
 @rule("slurm.launch-failed", "The job could not be launched")

@@ -9,7 +9,14 @@ from jobexplain.schedulers.slurm.ended.ending import ended_by, ending_of, memory
 from jobexplain.schedulers.slurm.ended.usage import Usage, memory_line, time_line, usage_of
 from jobexplain.schedulers.slurm.history import logged, steps_of
 from jobexplain.schedulers.slurm.jobs import SlurmJob
-from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
+from jobexplain.schedulers.slurm.telling import (
+    accounting_steps,
+    after_running,
+    on_hosts,
+    sentences,
+    tell,
+    unread_output,
+)
 from jobexplain.text.phrases import say_duration, say_list, say_size
 
 
@@ -114,7 +121,7 @@ def time_limit(snapshot: Snapshot) -> Iterator[Finding]:
             (*usage.lines, *(entry.line for entry in logged(snapshot, job, "timeout"))),
             detail=sentences(_state(job), usage.arithmetic(), *_other_suspects(snapshot, usage)),
             fixes=(fix,),
-            next=() if limit else accounting_steps(snapshot, job),
+            next=(*(() if limit else accounting_steps(snapshot, job)), *unread_output(snapshot, job)),
             root="time limit",
         )
 

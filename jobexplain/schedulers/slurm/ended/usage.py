@@ -48,7 +48,7 @@ class Usage:
             each = " for each node" if (job.nodes or 1) > 1 else ""
             sizes = f"{say_size(self.peak or 0)} of {say_size(self.memory or 0)}"
             parts.append(f"Memory efficiency: a peak of {sizes}{each} = {say_share(share)}.")
-        if (share := self.time_share) is not None:
+        if (share := self.time_share) is not None and share < 1:
             times = f"{say_duration(job.elapsed or 0)} of {say_duration(job.time_limit or 0)}"
             parts.append(f"Time efficiency: {times} = {say_share(share)}.")
         return " ".join(parts)
@@ -71,7 +71,7 @@ def usage_of(snapshot: Snapshot, job: SlurmJob) -> Usage:
     timed = [step.cpu_seconds for step in steps if step.cpu_seconds]
     return Usage(
         job,
-        cpu_seconds=job.cpu_seconds or sum(timed) or None,
+        cpu_seconds=(sum(timed) or None) if job.cpu_seconds is None else job.cpu_seconds,
         peak=job.max_rss / nodes if job.max_rss else _peak_on_a_node(largest) if largest else None,
         memory=job.memory / nodes if job.memory else job.memory_per_node,
         lines=(

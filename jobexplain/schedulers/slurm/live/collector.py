@@ -27,7 +27,7 @@ def _list_jobs(session: Session, user: str, ended_within: timedelta) -> None:
 
 def _survey(session: Session, ended_within: timedelta) -> None:
     answers = session.ask(CLOCK, commands.recent_records(None, ended_within), *queries.CLUSTER)
-    _need(session, next(capture for capture in answers if capture.name == queries.QUEUE.command))
+    _need(session, next(capture for capture in answers if capture.name == queries.QUEUE.name))
 
 
 def _need(session: Session, queue: Capture) -> None:

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from jobexplain.schedulers.output.tail import tail_query
+from jobexplain.schedulers.output.tail import output_files, tail_query
 from jobexplain.schedulers.session import Query
 from jobexplain.schedulers.slurm.ids import command_id
+from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.queries import plain
 
 _SUMMARY = (
     *("JobID", "JobIDRaw", "User", "Account", "Partition", "QOS", "State", "ExitCode", "Submit", "Start", "End"),
@@ -16,7 +18,6 @@ _SUMMARY = (
 )
 _DETAIL = (*_SUMMARY, "UID", "NTasks", "TotalCPU", "MaxRSS", "WorkDir")
 _OWN_QUEUE = ("%i", "%u", "%P", "%T", "%r", "%V", "%S", "%M", "%l", "%C", "%N", "%j")
-_PLAIN = "SLURM_TIME_FORMAT=standard SLURM_BITSTR_LEN=0"
 
 
 def records_of(job_ids: Iterable[str]) -> Query:
@@ -40,7 +41,7 @@ def recent_records(user: str | None, within: timedelta) -> Query:
 def named_jobs(user: str) -> Query:
     """The jobs of one user that the controller knows, with their names."""
     mark = secrets.token_hex(8)
-    command = f"{_PLAIN} squeue --all -t all -u {shlex.quote(user)} -o "
+    command = f"squeue --all -t all -u {shlex.quote(user)} -o "
     return _marked(f"{command}{mark.join(_OWN_QUEUE)}{mark}", f"{command}'{'|'.join(_OWN_QUEUE)}'", mark)
 
 
@@ -48,9 +49,14 @@ def user_names(uids: Iterable[str]) -> Query:
     return Query(f"getent passwd {shlex.join(uids)} | cut -d: -f1-3", optional=True)
 
 
-def default_output(work_dir: str, owner: str, job_id: str) -> Query:
-    """Where the output of a job is, unless it chose another file."""
-    return replace(tail_query(f"{work_dir}/slurm-{job_id}.out", owner, job_id), optional=True)
+def outputs_of(job: SlurmJob, owner: str) -> list[Query]:
+    """A file that cannot be read is worth a word only if the job failed, and the file is not just a guess."""
+    guessed = [f"{job.work_dir}/slurm-{job.id}.out"] if job.work_dir and not job.stdout else []
+    return [
+        replace(tail_query(path, owner, job.id), optional=bool(guessed) or not job.failed)
+        for path in (*output_files(job), *guessed)
+        if path.startswith("/")
+    ]
 
 
 def _listed(job_ids: Iterable[str]) -> str:
@@ -59,7 +65,7 @@ def _listed(job_ids: Iterable[str]) -> str:
 
 def _sacct(options: Sequence[str], fields: Sequence[str]) -> Query:
     mark = secrets.token_hex(8)
-    command = f"{_PLAIN} sacct {shlex.join(options)} -o {','.join(fields)}"
+    command = f"sacct {shlex.join(options)} -o {','.join(fields)}"
     return _marked(f"{command} -p --delimiter={mark}", f"{command} -P", mark, fields)
 
 
@@ -71,4 +77,4 @@ def _marked(command: str, name: str, mark: str, fields: Sequence[str] = _OWN_QUE
         rows = (cells[start : start + len(fields)] for start in range(0, len(cells) - len(fields) + 1, len(fields)))
         return "".join("|".join([*(cell.replace("|", "¦") for cell in row[:-1]), row[-1]]) + "\n" for row in rows)
 
-    return Query(command, name=name, scrub=as_table)
+    return replace(plain(command), name=name, scrub=as_table)

@@ -7,7 +7,6 @@ from jobexplain.model.capture import Capture
 from jobexplain.model.errors import NoSuchJob, Unreachable
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.clock import CLOCK, moment_of, read_clock
-from jobexplain.schedulers.output.tail import output_files, tail_query
 from jobexplain.schedulers.scheduler import Found
 from jobexplain.schedulers.session import Query, Session
 from jobexplain.schedulers.slurm import queries
@@ -119,18 +118,12 @@ def _ask_ancestors(session: Session, jobs: Sequence[SlurmJob], owner: str, queue
 
 
 def _ask_endings(session: Session, jobs: Sequence[SlurmJob], owner: str) -> None:
-    """Who cancelled the owner's jobs, and what those that ended badly wrote last."""
+    """Who cancelled the owner's jobs, and the last words of those that ended badly, or else of the first."""
     own = [job for job in jobs if job.owner == owner]
-    failed = sorted((job for job in own if job.failed and job.hosts), key=lambda job: not job.crashed)
-    speakers = _with_output_paths(
-        session, failed[:MOST_OUTPUTS] or [job for job in own[:1] if job.state == "COMPLETED"]
-    )
-    asked = [tail_query(path, owner, job.id) for job in speakers for path in output_files(job) if path.startswith("/")]
-    asked += [
-        commands.default_output(job.work_dir, owner, job.id)
-        for job in speakers
-        if job.work_dir and job.id and not job.stdout
-    ]
+    started = [job for job in own if job.hosts and job.phase != "waiting"]
+    failed = sorted((job for job in started if job.failed), key=lambda job: not job.crashed)[:MOST_OUTPUTS]
+    speakers = _with_output_paths(session, failed) or [job for job in started[:1] if job is jobs[0]]
+    asked = [query for job in speakers for query in commands.outputs_of(job, owner)]
     if uids := sorted({job.cancelled_by for job in own if job.cancelled_by and job.cancelled_by.isdecimal()}):
         asked.append(commands.user_names(uids))
     if asked:

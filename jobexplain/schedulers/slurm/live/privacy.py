@@ -9,7 +9,7 @@ from jobexplain.model.capture import Capture
 
 OTHER = "(other)"
 
-_COMMAND = re.compile(r"(?:\w++=\S*+ )*+(squeue|sacct|sshare|scontrol)\b(?:.*? show (\w++))?")
+_COMMAND = re.compile(r"(squeue|sacct|sshare|scontrol|sacctmgr)\b(?:.*? show (\w++))?")
 _FREE_TEXT = {"NAME", "JOBNAME", "WORKDIR", "STDOUT", "STDERR", "UID"}
 _NAMED_AFTER_USERS = {"ACCOUNT", "QOS", "RESERVATION"}  # at some sites; Slurm itself calls a reservation `bob_1`
 _SYSTEM_USERS = ("root", "slurm")
@@ -48,6 +48,10 @@ def _table(lines: list[str], owner: str) -> list[str]:
             line = _UID.sub(OTHER, "|".join(cells))
         cleaned.append(line if user else "")
     return cleaned
+
+
+def _unless_qos_list(lines: list[str], owner: str) -> list[str]:
+    return lines if lines[0].startswith("Name|") else _table(lines, owner)
 
 
 def _is_named_after(name: str, users: Collection[str], owners_own: Collection[str] = ()) -> bool:
@@ -120,6 +124,7 @@ _CLEANERS = {
     "squeue": _table,
     "sacct": _table,
     "sshare": _table,
+    "sacctmgr": _unless_qos_list,
     "job": _job_records,
     "assoc_mgr": _associations,
     "reservation": _reservations,

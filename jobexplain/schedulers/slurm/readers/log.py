@@ -17,7 +17,6 @@ from jobexplain.schedulers.slurm.states import has_failed
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.nodesets import expand
-from jobexplain.text.values import parse_int
 
 _LONGEST_MESSAGE = 2000
 _NARROWEST_WRAP = 70
@@ -49,11 +48,11 @@ def read_log(block: Block) -> Iterator[Fact]:
     year = next((iso[0][:4] for _, text in messages if (iso := re.search(_ISO, text))), None)
     found = list(filter(None, (_entry(lines[0], text, year, block) for lines, text in messages)))
     if found:
-        block.take(*(line for lines, _ in messages for line in lines if not block.live))
+        block.take(*(line for lines, text in messages if not block.live and _STAMP.match(text) for line in lines))
         block.take(*(entry.line for entry, _ in found))
     for entry, text in found:
         yield entry
-        if entry.time:
+        if entry.time and text:
             kind = "ended" if entry.kind in _ENDINGS else entry.kind
             yield Event(
                 line=entry.line,
@@ -128,7 +127,7 @@ def _jobs(entries: list[LogEntry]) -> Iterator[SlurmJob]:
     named = {entry.job for entry in entries if entry.job}
     only = named.pop() if len(named) == 1 else None
     for entry in entries:
-        if job_id := entry.job or only:
+        if not entry.kind.startswith("node ") and (job_id := entry.job or only):
             raw_id = _RAW_ID.search(entry.line.text)
             job = jobs.get(job_id) or SlurmJob(line=entry.line, id=job_id, hearsay=True)
             jobs[job_id] = structs.replace(job, raw_id=raw_id[1] if raw_id else job.raw_id, **_change(job, entry))
@@ -154,8 +153,8 @@ def _change(job: SlurmJob, entry: LogEntry) -> dict[str, Any]:
         "hosts": job.hosts or entry.hosts or None,
         "ended": entry.time,
         "elapsed": (entry.time - job.started).total_seconds() if entry.time and job.started else None,
-        "exit_code": parse_int(entry.value) if entry.kind in ("exited", "task exited") else None,
-        "signal": parse_int(entry.value) if entry.kind == "signalled" else None,
+        "exit_code": entry.exit_code,
+        "signal": entry.signal,
         "cancelled_by": entry.value if entry.kind == "cancelled" else None,
     }
 

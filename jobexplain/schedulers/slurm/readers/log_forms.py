@@ -70,6 +70,8 @@ _FORMS = (
     ("node reason", r"node <HOSTS> reason set to: (?P<value>.++)", "marked: {}"),
     ("node reason", r"Setting node <HOSTS> state to \w++ with reason: ?(?P<value>.++)", "marked: {}"),
     ("node down", r"node <HOSTS> state set to (?:DOWN|DRAIN|FAIL)", "taken out of service"),
+    ("node reason", r"Node <HOSTS> (?P<value>has low \w++ (?:size|count).*+)", "marked: {}"),
+    ("named", r"(?=JobI[dD]=)<JOB>", ""),
 )
 
 FORMS = [

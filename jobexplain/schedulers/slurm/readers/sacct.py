@@ -23,7 +23,7 @@ _COUNT = r"\d++(?:\.\d++)?K?"
 _SIZE = r"(?:\d[\d.]*+[KMGTP]?[nc?]?\+?)"
 _DURATION = r"(?:\d[\d-]*+:[\d:.]*+\+?|UNLIMITED|Partition\S*+|INVALID)"
 _TIME = r"(?:\d{4}-\d\d-\d\dT[\d:]*+\+?|Unknown|None|\d\d:\d\d:\d\d)"
-_NAMES = "USER GROUP ACCOUNT PARTITION QOS CLUSTER REASON FAILEDNODE MAXRSSNODE MAXVMSIZENODE MINCPUNODE"
+_NAMES = "CLUSTER REASON FAILEDNODE MAXRSSNODE MAXVMSIZENODE MINCPUNODE"
 _LISTS = "ALLOCTRES REQTRES ALLOCGRES REQGRES TRESUSAGEINTOT TRESUSAGEINMAX TRESUSAGEINAVE CONSUMEDENERGY FLAGS"
 _OF_STEPS = "NTASKS MAXRSS AVERSS MAXVMSIZE AVEVMSIZE MAXDISKREAD MAXDISKWRITE AVECPU MINCPU MAXRSSNODE MAXRSSTASK"
 _COLUMNS = {
@@ -32,11 +32,13 @@ _COLUMNS = {
     **dict.fromkeys(f"{_NAMES} {_LISTS}".split(), WORD),
     **dict.fromkeys(("ALLOCCPUS", "NCPUS", "REQCPUS", "NNODES", "ALLOCNODES", "REQNODES", "NTASKS"), _COUNT),
     **dict.fromkeys(("UID", "PRIORITY", "MAXRSSTASK", "ELAPSEDRAW", "CPUTIMERAW", "TIMELIMITRAW"), _COUNT),
-    **dict.fromkeys(("REQMEM", "MAXRSS", "AVERSS", "MAXVMSIZE", "AVEVMSIZE", "MAXDISKREAD", "MAXDISKWRITE"), _SIZE),
+    **dict.fromkeys(("MAXRSS", "AVERSS", "MAXVMSIZE", "AVEVMSIZE", "MAXDISKREAD", "MAXDISKWRITE"), _SIZE),
     **dict.fromkeys(("ELAPSED", "TIMELIMIT", "CPUTIME", "TOTALCPU", "USERCPU", "SYSTEMCPU"), _DURATION),
     **dict.fromkeys(("AVECPU", "MINCPU", "PLANNED", "RESERVED", "SUSPENDED"), _DURATION),
     **dict.fromkeys(("SUBMIT", "ELIGIBLE", "START", "END"), _TIME),
     **dict.fromkeys(("EXITCODE", "DERIVEDEXITCODE"), r"\d{1,3}:\d{1,3}"),
+    **dict.fromkeys(("USER", "GROUP", "PARTITION", "ACCOUNT", "QOS"), rf"(?!{_SIZE}(?<=[KMGnc])(?!\S))\S++"),
+    "REQMEM": r"\d[\d.]*+[MGT]?[nc?]?",
     "STATE": rf"{STATE_NAME}(?: by(?: ?\w*+\+?)| b?\+)?",
     "NODELIST": r"(?:None assigned|\S++)",
 }
@@ -61,7 +63,7 @@ def _is_ours(names: Sequence[str]) -> bool:
     return len(telling) >= (1 if {"JOBID", "JOBIDRAW", "JOBNAME"}.intersection(names) else 2)
 
 
-_FORMAT = _Sacct({**_COLUMNS, "?": TEXT}, _is_ours, _HEADERLESS, _OPTIONAL)
+_FORMAT = _Sacct({**_COLUMNS, "?": TEXT}, _is_ours, _HEADERLESS, _OPTIONAL, bare_delimiters="|")
 
 
 @dataclass

@@ -52,7 +52,9 @@ def _job(record: _Record, asked_for: str | None) -> SlurmJob:
     elapsed = parse_duration(_text(record, "Job Wall-clock time"))
     core_time = parse_duration(after_of("CPU Efficiency").partition(" ")[0])
     cpus = round(core_time / elapsed) if core_time and elapsed else nodes and per_node and nodes * per_node
-    measured = phase_of(state) in ("ended", None)  # until a step ends, seff prints zeros
+    # seff prints zeros until a step has ended, and where the cluster measures nothing.
+    peak = parse_size(_text(record, "Memory Utilized").partition(" (")[0]) or None
+    cpu_seconds = parse_duration(_text(record, "CPU Utilized"))
     return SlurmJob(
         line=next(iter(record.values()))[1],
         field_lines={name: record[label][1] for name, label in _FIELDS.items() if label in record},
@@ -66,7 +68,7 @@ def _job(record: _Record, asked_for: str | None) -> SlurmJob:
         nodes=nodes,
         cpus=cpus,
         elapsed=elapsed,
-        cpu_seconds=(parse_duration(_text(record, "CPU Utilized")) or None) if measured else None,
-        max_rss=(parse_size(_text(record, "Memory Utilized").partition(" (")[0]) or None) if measured else None,
+        cpu_seconds=cpu_seconds if phase_of(state) in ("ended", None) and (cpu_seconds or peak) else None,
+        max_rss=peak,
         memory=parse_size(after_of("Memory Efficiency").partition(" (")[0]) or None,
     )
