@@ -1,5 +1,6 @@
 """Reads the end of a job's output file, and nothing else that the job's owner might point us at."""
 
+import re
 import shlex
 
 from jobexplain.model.findings import Step
@@ -21,15 +22,22 @@ _SCRIPT = (
 
 
 def tail_query(path: str, owner: str, job_id: str | None) -> Query:
-    """`path` is absolute, with the scheduler's patterns filled in."""
+    """`path` is absolute or starts with `~user/`, with the scheduler's patterns filled in."""
     script = _SCRIPT.format(
-        path=shlex.quote(path), owner=shlex.quote(owner), most_bytes=MOST_BYTES, most_lines=MOST_LINES
+        path=_word(path), owner=shlex.quote(owner), most_bytes=MOST_BYTES, most_lines=MOST_LINES
     )
     return Query(f"({script})", name=tail_command(path), job=job_id)
 
 
 def tail_command(path: str) -> str:
-    return shlex.join(["tail", "-n", str(MOST_LINES), f"./{path}" if path.startswith("-") else path])
+    return f"tail -n {MOST_LINES} {_word(path)}"
+
+
+def _word(path: str) -> str:
+    """Quoted, but for a leading `~user/`, which only the shell can resolve."""
+    if home := re.match(r"~[A-Za-z_][\w.-]*/", path, re.ASCII):
+        return home[0] + shlex.quote(path[home.end() :])
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)
 
 
 def output_files(job: Job) -> list[str]:

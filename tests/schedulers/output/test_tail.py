@@ -2,7 +2,7 @@ import getpass
 import os
 import subprocess
 
-from jobexplain.schedulers.output.tail import MOST_BYTES, tail_query
+from jobexplain.schedulers.output.tail import MOST_BYTES, tail_command, tail_query
 
 
 def read(path, owner=None):
@@ -33,3 +33,8 @@ def test_a_pipe_a_folder_and_a_missing_file_are_refused_without_waiting(tmp_path
     os.mkfifo(tmp_path / "pipe")
     for path in (tmp_path / "pipe", tmp_path, tmp_path / "missing"):
         assert "no regular file" in read(path).stderr
+
+
+def test_a_leading_home_folder_is_left_for_the_shell_and_the_rest_is_quoted():
+    assert tail_command("~ann/a b.e7") == "tail -n 200 ~ann/'a b.e7'"
+    assert tail_command("~$(id)/a") == "tail -n 200 '~$(id)/a'"
