@@ -9,6 +9,7 @@ from msgspec import Struct
 from jobexplain.model.fact import Fact
 
 Phase = Literal["waiting", "starting", "running", "suspended", "ending", "ended"]
+OTHER = "(other)"  # the owner of another user's job in a live report
 _SENT_SIGNALS = {1, 2, 9, 10, 12, 15, 24}  # HUP, INT, KILL, USR1, USR2, TERM, XCPU
 
 

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from msgspec import structs
 
 from jobexplain.model.capture import Capture
-
-OTHER = "(other)"
+from jobexplain.model.jobs import OTHER
 
 _COMMAND = re.compile(r"(squeue|sacct|sshare|scontrol|sacctmgr)\b(?:.*? show (\w++))?")
 _FREE_TEXT = {"NAME", "JOBNAME", "WORKDIR", "STDOUT", "STDERR", "UID"}
