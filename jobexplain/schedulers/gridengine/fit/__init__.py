@@ -1,0 +1,1 @@
+"""A waiting job against every queue instance: where it fits now, later or never."""

@@ -1,0 +1,1 @@
+"""Readers for what Grid Engine prints, as XML and as text."""

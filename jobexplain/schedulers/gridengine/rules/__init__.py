@@ -1,0 +1,1 @@
+"""Why a Grid Engine job waits, how it runs, and why it ended."""
