@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jobexplain.document.folding import Fold, fold_findings
 from jobexplain.model.findings import Action
 from jobexplain.model.report import FitTable, HostEntry, ProcessEntry, Report
-from jobexplain.text.phrases import printable, say_count, say_duration
+from jobexplain.text.phrases import printable, say_command, say_count, say_duration
 
 _MOST_FINDINGS = 20
 _MOST_EVIDENCE = 4
@@ -50,7 +50,8 @@ def _finding(report: Report, fold: Fold) -> Iterator[str]:
     if finding.figures:
         yield from (f"    {' | '.join(row)}" for row in (finding.figures.columns, *finding.figures.rows))
     for evidence in finding.evidence[:_MOST_EVIDENCE]:
-        yield f"  > {report.captures[evidence.capture].name[:30]}:{evidence.line}: {evidence.text.strip()[:160]}"
+        source = say_command(report.captures[evidence.capture].name)[:30]
+        yield f"  > {source}:{evidence.line}: {evidence.text.strip()[:160]}"
     for fix in finding.fixes:
         yield _paragraph(f"Fix ({_WHO[fix.who].removeprefix('nobody, ')}): {fix.text}", 2)
         if fix.command:
@@ -109,10 +110,10 @@ def _process(process: ProcessEntry) -> str:
 def _gaps(report: Report) -> Iterator[str]:
     for capture in report.captures:
         if capture.error and not any(host.error == capture.error for host in report.hosts):
-            yield f"Not collected: {capture.name[:60]}: {capture.error}"
+            yield f"Not collected: {say_command(capture.name)[:60]}: {capture.error}"
         if capture.skipped:
             count = say_count(capture.lines_skipped, "line")
-            yield f"Not read: {count} of {capture.name[:60]}, from line {capture.skipped[0].line}"
+            yield f"Not read: {count} of {say_command(capture.name)[:60]}, from line {capture.skipped[0].line}"
 
 
 def _next(report: Report) -> Iterator[str]:

@@ -71,6 +71,12 @@ def say_job(job_id: str | None) -> str:
     return f"Job {job_id}" if job_id else "The job"
 
 
+def say_command(command: str) -> str:
+    """A capture's name, without the variables before it and the long field lists that our own commands carry."""
+    words = re.sub(r"^(?:[A-Z_]++=\S*+ )++", "", command[:1000]).split()
+    return " ".join("..." if len(word) > 24 and re.search("[,|]", word) else word for word in words)
+
+
 def printable(text: str) -> str:
     """Job names and command lines are other people's text, and must not drive a terminal."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)
