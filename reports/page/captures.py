@@ -11,9 +11,8 @@ class Failure(NamedTuple):
     hosts: str  # all on which it failed in the same way
 
 
-def captures_of(report: Report) -> list[tuple[int, CaptureEntry]]:
-    """Each with its number. What was cut short or partly skipped comes first."""
-    return sorted(enumerate(report.captures), key=lambda pair: (not pair[1].error, not pair[1].lines_skipped))
+def is_troubled(capture: CaptureEntry) -> bool:
+    return bool(capture.error or capture.lines_skipped)
 
 
 def is_missing(capture: CaptureEntry) -> bool:

@@ -15,7 +15,6 @@ from jobexplain.model.report import Report
 from reports.access import Access, may_open_capture
 from reports.page import charts
 from reports.page.balance import Placed, worst_first
-from reports.page.captures import captures_of
 from reports.page.forest import Forest, forest_of, within
 from reports.page.reader import common_context, open_finished
 from reports.page.sections import shares_of
@@ -85,7 +84,7 @@ _LISTS: dict[str, tuple[str, Callable[[HttpRequest, Report], Sequence[Any]]]] = 
     "hosts": ("Processes", _hosts),
     "balance": ("Thread-time balance", lambda request, report: worst_first(report)),
     "jobs": ("Jobs in this report", lambda request, report: report.jobs),
-    "captures": ("What was read", lambda request, report: captures_of(report)),
+    "captures": ("What was read", lambda request, report: list(enumerate(report.captures))),
 }
 
 

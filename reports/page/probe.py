@@ -1,15 +1,20 @@
-"""Offers a job's owner the probe, where the server could not see the job's processes."""
+"""Offers a job's owner the probe, for where the server cannot see the job's processes."""
 
+import re
 import shlex
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from jobexplain.model.report import Report
-from jobexplain.processes.probe import PROBE_NAME, owner_command, probe_script
-from reports.page.wording import job_in_question
+from jobexplain.processes.probe import PROBE_NAME, probe_script
+from jobexplain.schedulers.registry import SCHEDULERS
 from reports.site import absolute_url
+
+ANY_JOB = "JOB_ID"
+_ON_THE_NODE = f"sh ./{PROBE_NAME}  # on the job's node"
 
 
 @require_safe
@@ -18,16 +23,27 @@ def script(request: HttpRequest) -> HttpResponse:
     return HttpResponse(probe_script(), "text/plain; charset=utf-8")
 
 
-def probe_offer(request: HttpRequest, report: Report) -> dict[str, str] | None:
-    """The script's address and the command that fetches and runs it."""
-    unread = any(host.error for host in report.hosts)
-    if not (unread or any(PROBE_NAME in step.command for step in report.next) or _is_ambiguous(report)):
-        return None
-    job = job_in_question(report)
-    run = owner_command(report.verdict.scheduler, report.verdict.job, len(job.hosts) if job else 0)
-    address = absolute_url(request, reverse("probe"))
-    return {"address": address, "command": f"curl -fsSO {shlex.quote(address)} && {run} > processes.txt"}
+@require_safe
+def how_to_collect(request: HttpRequest) -> HttpResponse:
+    commands = {scheduler.title: _command(request, name, None) for name, scheduler in SCHEDULERS.items()}
+    return render(request, "report/collect.html", {"commands": commands, "any_job": ANY_JOB})
 
 
-def _is_ambiguous(report: Report) -> bool:
-    return any(process.main_thread_ambiguous for host in report.hosts for process in host.processes)
+def probe_offer(request: HttpRequest, report: Report) -> str | None:
+    wanted = (
+        any(host.error for host in report.hosts)
+        or any(PROBE_NAME in step.command for step in report.next)
+        or any(process.main_thread_ambiguous for host in report.hosts for process in host.processes)
+    )
+    return _command(request, report.verdict.scheduler, report.verdict.job) if wanted else None
+
+
+def _command(request: HttpRequest, scheduler: str | None, job: str | None) -> str:
+    """One line that fetches the script and runs it."""
+    line = _ON_THE_NODE
+    if collector := SCHEDULERS[scheduler].collector if scheduler in SCHEDULERS else None:
+        job = job if job and re.fullmatch(collector.job_id, job, re.ASCII) else ANY_JOB
+        line = collector.owner_probe.replace("{job}", shlex.quote(job))
+    run, mark, remark = line.partition("  # ")
+    fetch = shlex.join(["curl", "-fsSO", absolute_url(request, reverse("probe"))])
+    return f"{fetch} && ({run}) > processes.txt{mark}{remark}"

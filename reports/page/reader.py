@@ -5,7 +5,6 @@ from typing import Any
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 
-from jobexplain.catalogue import RULES
 from reports.access import Access, may_open_capture, open_report
 from reports.models import Status
 from reports.page.examples import EXAMPLES, open_example
@@ -33,7 +32,6 @@ def common_context(access: Access) -> dict[str, Any]:
     return {
         "report": report,
         "job": job_in_question(report),
-        "rules": RULES,
         "openable": {number for number, capture in enumerate(report.captures) if may_open_capture(access, capture)},
-        "may_pick": access.role != "shared",
+        "may_change": access.role != "shared",
     }

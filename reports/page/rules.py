@@ -8,7 +8,7 @@ from jobexplain.catalogue import RULES
 from jobexplain.model.rule import Rule
 from reports.page.wording import scheduler_title
 
-_FAMILIES = {"process": "Processes and threads", "gpu": "GPUs", "output": "A job's own output", "hq": "HyperQueue"}
+_FAMILIES = {"processes": "Processes, threads and GPUs", "output": "A job's own output"}
 
 
 @require_safe

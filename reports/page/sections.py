@@ -10,7 +10,7 @@ from jobexplain.model.report import Report
 from jobexplain.text.nodesets import fold
 from reports.page import charts, wording
 from reports.page.balance import uneven_ranks, worst_first
-from reports.page.captures import captures_of, failures, is_missing
+from reports.page.captures import failures, is_missing, is_troubled
 from reports.page.fit import grid
 from reports.page.forest import forest_of, within
 from reports.page.timeline import marks
@@ -20,8 +20,8 @@ MOST_BAR_PLOTS = 4  # more processes than this become one heatmap
 
 @dataclass(frozen=True)
 class Budget:
-    entries: int  # of each list: findings, jobs, captures
-    hosts: int
+    entries: int  # of each list: findings, jobs, failures
+    hosts: int  # and captures, of which there is one for each
     forest_rows: int
     balances: int
 
@@ -47,7 +47,6 @@ def _heading(report: Report) -> dict[str, Any]:
     return {
         "report": report,
         "lead": lead,
-        "tone": _tone(report),
         "job": job,
         "job_hosts": fold(job.hosts) if job else "",
         "time_label": time_label,
@@ -60,6 +59,7 @@ def sections(report: Report, budget: Budget) -> dict[str, Any]:
     job = wording.job_in_question(report)
     hosts = _cut([number for number, host in enumerate(report.hosts) if host.processes or not host.error], budget.hosts)
     forests = within((forest_of(report, number) for number in hosts.shown), budget.forest_rows)
+    read = [pair for pair in enumerate(report.captures) if not is_missing(pair[1])]
     return {
         **_heading(report),
         **_balance(report, budget),
@@ -71,18 +71,20 @@ def sections(report: Report, budget: Budget) -> dict[str, Any]:
         "unread_hosts": fold(host.name or "" for host in report.hosts if host.error and not host.processes),
         "jobs": _cut(report.jobs if len(report.jobs) > bool(job) else (), budget.entries),
         "failures": _cut(failures(report), budget.entries),
-        "captures": _cut([pair for pair in captures_of(report) if not is_missing(pair[1])], budget.entries),
+        "troubled_captures": _cut([pair for pair in read if is_troubled(pair[1])], budget.entries),
+        "captures": _cut([pair for pair in read if not is_troubled(pair[1])], budget.hosts),
     }
 
 
 def _balance(report: Report, budget: Budget) -> dict[str, Any]:
     threaded = worst_first(report)
+    listed = [placed for placed in threaded if placed.process.role != "launcher"][: budget.balances]
     plotted = [process for process in threaded if process.is_work]
     many = len(plotted) > MOST_BAR_PLOTS
     plots = [(process, charts.thread_bars(process)) for process in plotted[: 1 if many else MOST_BAR_PLOTS]]
     ranks = uneven_ranks(report)
     return {
-        "threaded": _cut(threaded, budget.balances),
+        "threaded": Cut(listed, len(threaded) - len(listed)),
         "plots": plots,
         "heatmap_rows": plotted if many else [],
         "most_heatmap_rows": charts.MOST_HEATMAP_ROWS,
@@ -95,12 +97,3 @@ def shares_of(report: Report) -> list[Share]:
     """What the job in question holds on each host, the master first."""
     job = wording.job_in_question(report)
     return sorted(job.shares, key=lambda share: share.host != job.master_host) if job else []
-
-
-def _tone(report: Report) -> str:
-    lead = wording.lead_finding(report)
-    if lead is None or lead.cause == "unknown":
-        return "plain"
-    if lead.action in ("none", "wait"):
-        return "good" if lead.cause == "healthy" else "info"
-    return "bad" if lead.severity == "blocker" else "warn"

@@ -17,13 +17,18 @@ _LOOK_ALIKES = str.maketrans("‘’“”–—−×·►○", "''\"\"---x->o")
 def ticket_text(report: Report, link: str, markup: Markup = PLAIN) -> str:
     """The verdict, the job, the time and the link always; then, by importance, whatever else there is room for."""
     ending = f"{markup.label('Full report')} {link}\n"
-    room = LIMIT - 1 - len(ending)
+    room = LIMIT - 1 - _size(ending)
     kept = []
     for place, paragraph in _paragraphs(report, markup):
-        if len(paragraph) + 2 <= room:
+        if (size := _size(f"{paragraph}\n\n")) <= room:
             kept.append((place, paragraph))
-            room -= len(paragraph) + 2
+            room -= size
     return "\n\n".join([*(paragraph for _, paragraph in sorted(kept, key=lambda pair: pair[0])), ending])
+
+
+def _size(text: str) -> int:
+    """Mail and web forms send a line end as two characters."""
+    return len(text) + text.count("\n")
 
 
 def _paragraphs(report: Report, markup: Markup) -> Iterator[tuple[int, str]]:
@@ -37,7 +42,7 @@ def _paragraphs(report: Report, markup: Markup) -> Iterator[tuple[int, str]]:
     yield 1, markup.line_break.join(_labelled(markup, label, text, most=80) for label, text in _facts(report))
     yield from ((4, fix) for fix in fixes[:1])
     if lead and lead.evidence:
-        lines = dict.fromkeys(wording.clip(_one_line(evidence.text), 200) for evidence in lead.evidence[:5])
+        lines = dict.fromkeys(_one_line(evidence.text, 200) for evidence in lead.evidence[:5])
         yield 3, markup.label("Evidence") + "\n" + markup.verbatim("\n".join(lines))
     yield from ((5, _with_command(markup, "Run next", step.why, step.command)) for step in report.next[:3])
     if lead and lead.detail:
@@ -63,7 +68,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
 
 
 def _labelled(markup: Markup, label: str, text: str, most: int) -> str:
-    return f"{markup.label(label)} {markup.prose(wording.clip(_one_line(text), most))}"
+    return f"{markup.label(label)} {markup.prose(_one_line(text, most))}"
 
 
 def _with_command(markup: Markup, label: str, text: str, command: str | None) -> str:
@@ -76,6 +81,7 @@ def _with_command(markup: Markup, label: str, text: str, command: str | None) ->
     return f"{said}\n{markup.verbatim(command)}"
 
 
-def _one_line(text: str) -> str:
-    letters = (c for c in unicodedata.normalize("NFKD", text.translate(_LOOK_ALIKES)) if not unicodedata.combining(c))
-    return re.sub(r"[^ -~]", "?", " ".join("".join(letters).split()))
+def _one_line(text: str, most: int) -> str:
+    spelled_out = unicodedata.normalize("NFKD", " ".join(text.split())[: most + 1].translate(_LOOK_ALIKES))
+    letters = "".join(letter for letter in spelled_out if not unicodedata.combining(letter))
+    return wording.clip(re.sub(r"[^ -~]", "?", letters), most)

@@ -21,6 +21,7 @@ of_a_report = [
 urlpatterns = [
     path("r/<str:key>/", include(of_a_report)),
     path("probe.sh", probe.script, name="probe"),
+    path("collect", probe.how_to_collect, name="how-to-collect"),
     path("rules/", rules.index, name="rules"),
     path("rules/<str:code>", rules.rule, name="rule"),
 ]

@@ -7,7 +7,8 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from jobexplain.model.findings import Action
+from jobexplain.catalogue import RULES
+from jobexplain.model.findings import Action, Finding
 from jobexplain.text import phrases
 from reports.page import wording
 from reports.page.examples import EXAMPLES, Example
@@ -19,9 +20,10 @@ register.filter("clip", wording.clip)
 register.filter("zoned", wording.say_zoned)
 register.filter("who_acts", wording.who_acts)
 register.filter("scheduler_title", wording.scheduler_title)
+register.filter("command", phrases.say_command)
 register.filter("listed", phrases.say_list)
 
-_TONES = {"blocker": "bad", "never": "bad", "warning": "warn", "not_now": "warn", "fits": "good"}
+_TONES = {"never": "bad", "not_now": "warn", "fits": "good"}
 
 
 @register.filter
@@ -38,8 +40,23 @@ def paragraphs(text: str) -> SafeString:
 
 @register.filter
 def tone(word: str) -> str:
-    """The stylesheet's colour for a severity or for the outcome of a fit test."""
+    """The stylesheet's colour for the outcome of a fit test."""
     return _TONES.get(word, "plain")
+
+
+@register.filter
+def finding_tone(finding: Finding | None) -> str:
+    if finding is None or (finding.severity == "note" and finding.cause != "healthy") or finding.cause == "unknown":
+        return "plain"
+    if finding.action in ("none", "wait"):
+        return "good" if finding.cause == "healthy" else "info"
+    return "bad" if finding.severity == "blocker" else "warn"
+
+
+@register.filter
+def rule_name(code: str) -> str:
+    """Empty for a rule that this version does not have."""
+    return RULES[code].name if code in RULES else ""
 
 
 @register.filter
@@ -80,7 +97,7 @@ def size(amount: int | None) -> str:
 
 @register.filter
 def any_has(entries: Sequence[object], field: str) -> bool:
-    return any(getattr(entry, field) is not None for entry in entries)
+    return any(getattr(entry, field) for entry in entries)
 
 
 @register.simple_tag

@@ -1,0 +1,36 @@
+import html
+import re
+import subprocess
+
+import pytest
+
+from jobexplain.model.report import HostEntry
+from jobexplain.processes.probe import probe_script
+from jobexplain.schedulers.registry import SCHEDULERS
+from tests.documents import document, finding
+from tests.reports.page.pages import address_of, section
+
+pytestmark = pytest.mark.django_db
+
+
+def commands(markup):
+    return [html.unescape(command) for command in re.findall(r'<pre class="command"><code>(curl .*?)</code>', markup)]
+
+
+def test_the_probe_is_served_without_sign_in(client):
+    assert client.get("/probe.sh").text == probe_script()
+
+
+def test_each_scheduler_has_one_line_that_a_shell_accepts(client):
+    lines = commands(client.get("/collect").text)
+    assert len(lines) == len(SCHEDULERS)
+    for line in lines:
+        assert "> processes.txt" in line.partition("  # ")[0]
+        subprocess.run(["sh", "-n", "-c", line], check=True)
+
+
+def test_text_that_is_no_job_id_never_reaches_the_command(client):
+    report = document(finding(job="$(reboot)"), hosts=(HostEntry(name="n1", processes=(), error="Refused."),))
+    (line,) = commands(section(client.get(address_of(report)), "next"))
+    assert "reboot" not in line
+    assert "JOB_ID" in line
