@@ -153,5 +153,6 @@ COLLECTOR = Collector(
     probes=probes,
     anonymise=lambda capture, owner: capture,  # a server holds one user's jobs and no one else's
     checks=("hq --version",),
-    owner_probe='sh ./probe.sh hyperqueue "$USER"  # on a node that `jobexplain hosts {job}` names',
+    owner_probe="""for node in $(hq --output-mode json worker list | grep '"hostname"' | cut -d'"' -f4 | sort -u); """
+    """do ssh "$node" sh -s hyperqueue "$(id -un)" <./probe.sh; done""",
 )

@@ -2,6 +2,7 @@
 
 import getpass
 import shlex
+import subprocess
 from datetime import timedelta
 
 import pytest
@@ -121,6 +122,14 @@ def test_a_survey_describes_all_jobs_in_one_query(serve, tmp_path):
     assert [finding.cause for finding in findings_of(snapshot)].count("request_unsatisfiable") == 30
     assert len(calls(tmp_path)) == 5
     assert COLLECTOR.probes(snapshot, snapshot.all(Job)[-1]) == [Probe("n1", ("hyperqueue", ME))]
+
+
+def test_the_owners_command_sends_the_probe_to_each_workers_node(serve, tmp_path):
+    setup = serve({"worker list": [worker(2), worker(1), worker(3, hostname="n1")]}).setup
+    (tmp_path / "probe.sh").write_text("the script\n")
+    command = f'{setup}; ssh() {{ echo "$*: $(cat)"; }}; {COLLECTOR.owner_probe.format(job="7")}'
+    sent = subprocess.check_output(["sh", "-c", command], cwd=tmp_path, text=True)
+    assert sent.splitlines() == [f"{node} sh -s hyperqueue {ME}: the script" for node in ("n1", "n2")]
 
 
 def in_lab(lab, answers):
