@@ -1,6 +1,6 @@
 """How much CPU processes get and how much they ask for, in CPUs. The two differ where threads queue for one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -64,16 +64,13 @@ def runnable(thread: Thread) -> float:
     return min(((thread.cpu_percent_now or 0) + thread.queued_percent_now) / 100, 1)
 
 
-def threads_of(process: Process) -> Sequence[Thread]:
+def as_thread(process: Process) -> Thread:
     """Where a listing gives no threads, the process stands for one."""
-    return process.threads or (
-        Thread(
-            line=process.line,
-            tid=process.pid,
-            state=process.state,
-            cpu_seconds=process.cpu_seconds,
-            cpu_percent_now=process.cpu_percent_now,
-            processor=process.processor,
-            allowed_cpus=process.allowed_cpus,
-        ),
+    return Thread(
+        line=process.line,
+        tid=process.pid,
+        state=process.state,
+        cpu_percent_now=process.cpu_percent_now,
+        processor=process.processor,
+        allowed_cpus=process.allowed_cpus,
     )

@@ -11,7 +11,8 @@ from jobexplain.model.snapshot import Snapshot
 from jobexplain.model.thresholds import Thresholds
 from jobexplain.processes.forest import Node
 from jobexplain.processes.programs import program_of
-from jobexplain.processes.usage import Use, got, runnable, threads_of, total, wanted
+from jobexplain.processes.runners import runner_of
+from jobexplain.processes.usage import Use, as_thread, got, runnable, total, wanted
 
 _STARTING_SECONDS = 120
 _CUDA_THREADS = ("cuda", "pt_autograd", "NCCL")
@@ -23,6 +24,10 @@ def state_of(node: Node) -> str:
     if state[:1] == "Z" and ("l" in state or (node.process.thread_count or 1) > 1):
         return "S"
     return state[:1]
+
+
+def _is_sleep(node: Node) -> bool:
+    return "sleep" in (node.process.command or "") and program_of(node.process) == "sleep"
 
 
 @dataclass(eq=False)
@@ -40,13 +45,34 @@ class Site:
     gpus: list[Gpu] = field(default_factory=list)  # those that are, or may be, the workload's
 
     @cached_property
+    def _by_state(self) -> dict[str, list[Node]]:
+        nodes = defaultdict(list)
+        for node in self.nodes:
+            nodes[state_of(node)].append(node)
+        return nodes
+
+    def in_state(self, letters: str) -> list[Node]:
+        return [node for letter in letters for node in self._by_state.get(letter, ())]
+
+    @cached_property
     def work(self) -> list[Node]:
         """The live processes that are there to compute."""
-        return [node for node in self.nodes if node.role == "work" and state_of(node) != "Z"]
+        dead = set(self.in_state("Z"))
+        return [node for node in self.nodes if node.role == "work" and node not in dead]
+
+    @cached_property
+    def threaded(self) -> list[Node]:
+        """The work whose threads are listed."""
+        return [node for node in self.work if node.process.threads]
+
+    @cached_property
+    def workers(self) -> dict[Node, str]:
+        """Each worker of a task runner, with the runner's name."""
+        return {node: runner for node in self.work if (runner := runner_of(node.process.command))}
 
     @cached_property
     def programs(self) -> list[Node]:
-        return [node for node in self.work if program_of(node.process) != "sleep"]
+        return [node for node in self.work if not _is_sleep(node)]
 
     @cached_property
     def uses(self) -> dict[Node, Use]:
@@ -59,20 +85,23 @@ class Site:
 
     @cached_property
     def got(self) -> Use:
-        return total(got(node.process) for node in self.nodes)
+        return total(got(node.process) for node in self.nodes) if self.threaded else self.wanted
 
     @cached_property
     def busy(self) -> list[Node]:
         """ps gives a dead or stopped process the average of its life, so its state is looked at too."""
-        active = (node for node, use in self.uses.items() if use.latest >= self.limits.busy_share)
-        return [node for node in active if state_of(node) not in ("Z", "T", "t")]
+        halted, least = set(self.in_state("ZTt")), self.limits.busy_share
+        return [node for node, use in self.uses.items() if use.latest >= least and node not in halted]
 
     @cached_property
     def ready(self) -> list[tuple[Node, Thread]]:
         """The threads that run or wait for a CPU."""
-        nodes = (node for node in self.work if node.process.threads or state_of(node) == "R")
-        threads = ((node, thread) for node in nodes for thread in threads_of(node.process))
-        return [(node, thread) for node, thread in threads if runnable(thread) >= self.limits.busy_share]
+        listed = ((node, thread) for node in self.threaded for thread in node.process.threads)
+        plain = (node for node in self.in_state("R") if node.role == "work" and not node.process.threads)
+        return [
+            *((node, thread) for node, thread in listed if runnable(thread) >= self.limits.busy_share),
+            *((node, as_thread(node.process)) for node in plain),
+        ]
 
     @cached_property
     def idle_now(self) -> bool:
@@ -140,12 +169,10 @@ class Workload:
         """The work, without `sleep`."""
         return [node for site in self.sites for node in site.programs]
 
-    @cached_property
-    def by_program(self) -> dict[str, list[Node]]:
-        groups = defaultdict(list)
-        for node in self.programs:
-            groups[program_of(node.process)].append(node)
-        return groups
+    @property
+    def has_workers(self) -> bool:
+        """Then the rules for task runners say whether it is idle."""
+        return any(site.workers for site in self.sites)
 
     @cached_property
     def busy(self) -> list[Node]:
@@ -188,7 +215,7 @@ class Workload:
     def uses_gpus(self) -> bool:
         if (self.job and self.job.gpus) or any(site.gpu_count or site.gpus for site in self.sites):
             return True
-        threads = (thread for node in self.work for thread in node.process.threads)
+        threads = (thread for site in self.sites for node in site.threaded for thread in node.process.threads)
         return any(thread.name and thread.name.startswith(_CUDA_THREADS) for thread in threads)
 
     @property

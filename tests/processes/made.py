@@ -79,5 +79,9 @@ def lead(*texts):
 
 
 def raised(*texts):
-    """The severity of each finding, by its code without the prefix."""
-    return {finding.code.removeprefix("processes."): finding.severity for finding in report_of(*texts).findings}
+    """The severity of each finding of the process rules, by its code without the prefix."""
+    return {finding.code.removeprefix("processes."): finding.severity for finding in of_processes(report_of(*texts))}
+
+
+def of_processes(report):
+    return [finding for finding in report.findings if finding.code.startswith("processes.")]

@@ -61,19 +61,15 @@ def wait_channels(site: Site, nodes: Sequence[Node]) -> tuple[Step, ...]:
     return (Step(command, why),) if command else ()
 
 
-def probe_steps(scheduler: str | None, job_id: str | None, nodes: int) -> tuple[Step, ...]:
+def probe_steps(workload: Workload) -> tuple[Step, ...]:
     """What the owner can collect where the service account cannot."""
+    scheduler, job_id = workload.scheduler, workload.job_id
     probe = Step(
-        owner_command(scheduler, job_id, nodes),
+        owner_command(scheduler, job_id, len((workload.job and workload.job.hosts) or ())),
         "Run as the job's owner, it lists the job's processes with each thread's own time. "
-        "The script is at /probe.sh on this site.",
+        "jobexplain's server has the script at /probe.sh.",
     )
     if not job_id or scheduler not in ("slurm", "gridengine", "hyperqueue"):
         return (probe,)
     why = "Run as the job's owner on a login node, it writes one file to upload, with all that a look-up reads."
     return probe, Step(f"jobexplain collect --job {shlex.quote(job_id)}", why)
-
-
-def probe_steps_for(workload: Workload) -> tuple[Step, ...]:
-    hosts = workload.job.hosts if workload.job else None
-    return probe_steps(workload.scheduler, workload.job_id, len(hosts or ()))

@@ -8,7 +8,7 @@ from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.processes.balance import balance
 from jobexplain.processes.grouping import workloads
-from jobexplain.processes.rules.advice import WATCH_THREADS, probe_steps_for
+from jobexplain.processes.rules.advice import WATCH_THREADS, probe_steps
 from jobexplain.processes.rules.gpus import WATCH_GPUS, gpu_use
 from jobexplain.processes.rules.judging import (
     agree,
@@ -78,7 +78,7 @@ def healthy(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding(
             workload,
             "healthy",
-            "possible" if unlisted or workload.young else "likely",
+            "possible" if unlisted else "likely",
             f"{say_workload(workload)} is working normally{say_where(sites)}: {what}.",
             severity="note",
             detail=f"{detail} Busy is not proof of progress: a program that spins in a deadlock looks the "
@@ -135,7 +135,7 @@ def too_young(snapshot: Snapshot) -> Iterator[Finding]:
                 "is still starting looks idle. Ask again in a minute.",
                 sites=workload.sites,
                 lines=lines_of(workload.work),
-                next=probe_steps_for(workload),
+                next=probe_steps(workload),
             )
 
 
@@ -166,7 +166,7 @@ def inconclusive(snapshot: Snapshot) -> Iterator[Finding]:
             detail="No process is seen to be stuck, but missing figures are no sign of health.",
             sites=workload.sites,
             lines=lines_of(workload.work or workload.sites[0].nodes) or [gpu.line for gpu in workload.sites[0].gpus],
-            next=(WATCH_GPUS,) if workload.uses_gpus else (*probe_steps_for(workload), WATCH_THREADS),
+            next=(WATCH_GPUS,) if workload.uses_gpus else (*probe_steps(workload), WATCH_THREADS),
         )
 
 

@@ -1,6 +1,7 @@
 """Allocations that do little or no work."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from jobexplain.model.capture import Line
@@ -9,7 +10,7 @@ from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import anything_busy
 from jobexplain.processes.programs import program_of
 from jobexplain.processes.roles import MPI_LAUNCHERS
-from jobexplain.processes.rules.advice import cancel, probe_steps_for, wait_channels
+from jobexplain.processes.rules.advice import cancel, probe_steps, wait_channels
 from jobexplain.processes.rules.judging import (
     caveat,
     finding,
@@ -22,9 +23,8 @@ from jobexplain.processes.rules.judging import (
     wasted,
     workload_rule,
 )
-from jobexplain.processes.rules.workers import has_workers
 from jobexplain.processes.usage import total
-from jobexplain.processes.workload import Site, Workload, state_of
+from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.phrases import say_duration, say_number
 from jobexplain.text.values import parse_duration
 
@@ -59,12 +59,12 @@ def _is_a_computation(workload: Workload) -> bool:
     """Outside a job, most processes rightly sleep."""
     launched = any(program_of(node.process) in MPI_LAUNCHERS for site in workload.sites for node in site.nodes)
     worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in workload.programs)
-    ranks = any(len(nodes) >= 3 for nodes in workload.by_program.values())
+    ranks = max(Counter(program_of(node.process) for node in workload.programs).values()) >= 3
     return launched or worked or ranks
 
 
 def explained_otherwise(workload: Workload) -> bool:
-    return has_workers(workload) or any(state_of(node) in ("T", "t") for node in workload.work)
+    return workload.has_workers or any(site.in_state("Tt") for site in workload.sites)
 
 
 @workload_rule("processes.idle", "Idle allocation")
@@ -132,7 +132,7 @@ def _idle_finding(workload: Workload, nap: Node | None) -> Finding:
         or (Fix("user", "Read the end of its output for what it waits for."),),
         next=(
             *(wait_channels(site, site.programs) if site else ()),
-            *(() if sites[0].search else probe_steps_for(workload)),
+            *(() if sites[0].search else probe_steps(workload)),
         ),
         wasted_core_hours=wasted(workload, workload.cpus) if always else None,
     )

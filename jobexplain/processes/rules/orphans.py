@@ -16,7 +16,7 @@ _GO_BETWEEN = re.compile(r"(?:\S*/)?(?:[sr]sh .{0,300}?\b(?:orted|prted|\w*pmi_p
 
 
 def _is_adopted(node: Node) -> bool:
-    if node.ppid_inferred or state_of(node) == "Z":
+    if node.ppid is None or node.ppid_inferred or state_of(node) == "Z":
         return False
     return node.ppid == 1 or (node.parent is not None and program_of(node.parent.process) == "systemd")
 

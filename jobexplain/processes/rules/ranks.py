@@ -16,12 +16,11 @@ from jobexplain.processes.rules.judging import (
     say_processes,
     say_program,
     say_where,
-    say_whose,
+    say_workload,
     sureness,
     wasted,
     workload_rule,
 )
-from jobexplain.processes.rules.workers import has_workers
 from jobexplain.processes.usage import Use, got
 from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_duration, say_share
@@ -57,24 +56,29 @@ def _use(site: Site, node: Node) -> Use:
     return site.uses[node] if site.uses[node].latest >= 2 * site.limits.busy_share else got(node.process)
 
 
+def _is_comparable(site: Site, node: Node) -> bool:
+    """Not one that has just begun, is held up, or leaves the work to its children."""
+    young = node.process.elapsed is not None and node.process.elapsed < site.limits.young_seconds
+    return not (young or state_of(node) in ("T", "t", "D") or any(child.role == "work" for child in node.children))
+
+
 def _teams(workload: Workload) -> Iterator[tuple[bool, list[_Rank]]]:
     """Processes that should have the same work, and whether they are known to be ranks."""
-    teams: dict[tuple[bool, Hashable], list[_Rank]] = defaultdict(list)
+    launched: dict[Hashable, list[tuple[Site, Node]]] = defaultdict(list)
+    alike: dict[Hashable, list[tuple[Site, Node]]] = defaultdict(list)
+    one_host = len(workload.sites) == 1
     for site in workload.sites:
         for node in site.programs:
-            process = node.process
-            young = process.elapsed is not None and process.elapsed < site.limits.young_seconds
-            if young or state_of(node) in ("T", "t", "D") or any(child.role == "work" for child in node.children):
-                continue
-            launched = site.profiled or _is_launched(node)
-            key = (
-                program_of(process) if launched else (process.command, node.ppid if len(workload.sites) == 1 else None)
-            )
-            teams[launched, key].append(_Rank(site, node, _use(site, node)))
-    for (launched, _), ranks in teams.items():
-        if len(ranks) >= (2 if launched else _FEWEST_WITHOUT_LAUNCHER) and all(rank.use.known for rank in ranks):
-            ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
-            yield launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
+            if site.profiled or (node.parent and _is_launched(node)):
+                launched[program_of(node.process)].append((site, node))
+            else:
+                alike[node.process.command, one_host and node.ppid].append((site, node))
+    for teams, fewest in ((launched, 2), (alike, _FEWEST_WITHOUT_LAUNCHER)):
+        for team in (team for team in teams.values() if len(team) >= fewest):
+            ranks = [_Rank(site, node, _use(site, node)) for site, node in team if _is_comparable(site, node)]
+            if len(ranks) >= fewest and all(rank.use.known for rank in ranks):
+                ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
+                yield teams is launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
 
 
 def _balance(workload: Workload, launched: bool, ranks: list[_Rank]) -> float | None:
@@ -98,20 +102,21 @@ def uneven_ranks(workload: Workload) -> Iterator[Finding]:
     Split the work evenly, or use fewer ranks. Most MPI libraries spin while they wait, so ranks that look even may
     still be uneven; a profiler shows that.
     """
-    if not workload.judged_by_cpu or has_workers(workload):
+    if not workload.judged_by_cpu or workload.has_workers:
         return
     for launched, ranks in _teams(workload):
         figure = _balance(workload, launched, ranks)
         if figure is None or figure >= workload.limits.low_balance:
             continue
         first, last = ranks[0], ranks[-1]
+        job = f" in {say_workload(workload)}" if workload.is_job else ""
         sites = list(dict.fromkeys(rank.site for rank in ranks))
         yield finding(
             workload,
             "rank_imbalance",
             "likely" if first.site.profiled else sureness(workload) if launched else "possible",
             f"The {len(ranks)} {'ranks' if launched else 'processes'} of {say_program(first.node)}"
-            f"{say_whose(workload, sites).replace(' of ', ' in ', 1)} share the work unevenly: "
+            f"{job}{say_where(sites)} share the work unevenly: "
             f"the busiest uses {_say_use(first)}, and the least busy {_say_use(last)}.",
             detail=f"The busiest is {say_processes([first.node])}{say_where([first.site])}, and the least busy "
             f"{say_processes([last.node])}{say_where([last.site])}. Their balance, mean over maximum, is "
@@ -121,13 +126,11 @@ def uneven_ranks(workload: Workload) -> Iterator[Finding]:
             fixes=(
                 Fix(
                     "user",
-                    "Split the input into pieces of equal work, or hand out many small pieces as processes become "
-                    "free.",
+                    "Split the input into equal pieces of work, or hand out small ones as processes become free.",
                 ),
                 Fix(
                     "user",
-                    f"If the work cannot be split further, {max(round(figure * len(ranks)), 1)} would do about as "
-                    "much.",
+                    f"If it cannot be split further, {max(round(figure * len(ranks)), 1)} would do about as much.",
                 ),
             ),
             wasted_core_hours=wasted(workload, workload.cpus and min(workload.cpus, len(ranks)) * (1 - figure)),

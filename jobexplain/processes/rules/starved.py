@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.processes import Thread
 from jobexplain.processes.forest import Node
-from jobexplain.processes.rules.advice import match_threads, on_node, probe_steps_for
+from jobexplain.processes.rules.advice import match_threads, on_node, probe_steps
 from jobexplain.processes.rules.crowding import crowds_itself
 from jobexplain.processes.rules.judging import (
     finding,
+    lines_of,
     say_cpus,
     say_processes,
+    say_where,
     say_whose,
+    say_workload,
     workload_rule,
 )
 from jobexplain.processes.workload import Site, Workload
@@ -94,7 +97,7 @@ def short_of_cpu(workload: Workload) -> Iterator[Finding]:
             match_threads(workload, "Keep libraries from starting threads of their own in each process."),
             Fix("user", "See which CPUs they are bound to.", on_node(site, "taskset -cp {}", nodes[:1])),
         ),
-        next=probe_steps_for(workload),
+        next=probe_steps(workload),
     )
 
 
@@ -107,3 +110,49 @@ def _why_short(site: Site) -> tuple[str, str]:
         return ", since the node runs more than it has cores for", f"The node has no idle time left{running}."
     detail = f"The node is {say_number(load.idle_percent)}% idle{running}, so it has cores that they may not use."
     return ", since they are confined to too few cores", detail
+
+
+def _cores_in_use(site: Site) -> float | None:
+    """On a node with no idle time, the processes' use adds up to its cores."""
+    load = site.load
+    if (
+        site.search
+        or not load
+        or load.idle_percent is None
+        or load.idle_percent + (load.io_wait_percent or 0) >= _NO_IDLE_PERCENT
+    ):
+        return None
+    rows = (process for process in site.listings[-1].processes if site.whole)
+    return load.cpus or sum(process.cpu_percent_now or 0 for process in rows) / 100
+
+
+@workload_rule("processes.overloaded-node", "Load far above the cores")
+def overloaded_node(workload: Workload) -> Iterator[Finding]:
+    """A node has no idle time, and its load average is at least twice the number of its cores.
+
+    The load counts every thread that runs or waits to. So the processes, however busy they look, have started far more
+    threads than can run, and these spend their time taking turns.
+
+    Set `OMP_NUM_THREADS` so that processes times threads is no more than the cores.
+    """
+    for site in workload.sites:
+        threaded = [node for node in site.busy if site.uses[node].latest > site.limits.crowded_ratio]
+        cores = _cores_in_use(site) if threaded else None
+        if not cores or not site.load or (site.load.load_average or 0) < 2 * cores or site.got.latest < cores / 2:
+            continue
+        if crowds_itself(site) or _starved(site):
+            continue
+        yield finding(
+            workload,
+            "oversubscribed",
+            "likely",
+            f"About {site.load.load_average:.0f} threads compete for about {cores:.0f} cores{say_where([site])}, "
+            f"most of which {say_workload(workload)} takes.",
+            detail="The first figure is the load average. The node has no idle time, and the threads come from "
+            f"{say_processes(threaded)}. "
+            "The run will finish, but late.",
+            sites=[site],
+            lines=[site.load.line, *lines_of(threaded)],
+            fixes=(match_threads(workload, "Limit the threads of each process."),),
+        )
+        return

@@ -14,8 +14,8 @@ _HIGH_IO_WAIT_PERCENT = 10
 _REAL_WORK_SECONDS = 10
 
 
-def _select(workload: Workload, test: Callable[[Node], bool]) -> tuple[dict[Site, list[Node]], list[Node]]:
-    by_site = {site: nodes for site in workload.sites if (nodes := list(filter(test, site.nodes)))}
+def _select(workload: Workload, select: Callable[[Site], list[Node]]) -> tuple[dict[Site, list[Node]], list[Node]]:
+    by_site = {site: nodes for site in workload.sites if (nodes := select(site))}
     return by_site, [node for nodes in by_site.values() for node in nodes]
 
 
@@ -29,7 +29,7 @@ def stopped(workload: Workload) -> Iterator[Finding]:
 
     A job that the scheduler has suspended is not reported here.
     """
-    by_site, nodes = _select(workload, lambda node: state_of(node) in ("T", "t"))
+    by_site, nodes = _select(workload, lambda site: site.in_state("Tt"))
     if not nodes or (workload.job and workload.job.phase == "suspended"):
         return
     site, here = next(iter(by_site.items()))
@@ -60,8 +60,9 @@ def stopped(workload: Workload) -> Iterator[Finding]:
     )
 
 
-def _in_disk_sleep(node: Node) -> bool:
-    return state_of(node) == "D" or any((thread.state or "")[:1] == "D" for thread in node.process.threads)
+def _in_disk_sleep(site: Site) -> list[Node]:
+    by_thread = (node for node in site.threaded if any((t.state or "")[:1] == "D" for t in node.process.threads))
+    return list(dict.fromkeys([*site.in_state("D"), *by_thread]))
 
 
 @workload_rule("processes.io-wait", "Waiting for storage")
@@ -131,15 +132,16 @@ def zombies(workload: Workload) -> Iterator[Finding]:
 
     A few zombies among busy processes are only a note.
     """
-    by_site, nodes = _select(workload, lambda node: state_of(node) == "Z")
+    by_site, nodes = _select(workload, lambda site: site.in_state("Z"))
     if not nodes:
         return
     site, here = next(iter(by_site.items()))
     parents = list(dict.fromkeys(node.parent for node in here if node.parent))
     busy = workload.busy
     worked = sum((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
-    stray = not workload.is_job and not worked and anything_busy(workload.snapshot)
-    serious = (not busy and not stray) or (worked >= 2 and worked >= len(busy))
+    stray = not (workload.is_job or worked or busy) and anything_busy(workload.snapshot)
+    heaped = len(nodes) > max(3, 2 * len(busy))
+    serious = not stray and (not busy or heaped or worked >= max(2, len(busy)))
     yield finding(
         workload,
         "zombies",

@@ -10,7 +10,7 @@ from jobexplain.processes.balance import balance
 from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import anything_busy
 from jobexplain.processes.programs import program_of
-from jobexplain.processes.rules.advice import WATCH_THREADS, ask_for_fewer, probe_steps_for
+from jobexplain.processes.rules.advice import WATCH_THREADS, ask_for_fewer, probe_steps
 from jobexplain.processes.rules.judging import (
     caveat,
     finding,
@@ -94,9 +94,9 @@ def _can_be_judged(site: Site, node: Node) -> bool:
 
 def _uneven_on(site: Site) -> Iterator[_Uneven]:
     low = site.limits.low_balance
-    sharers = len(site.busy) or len(site.programs)
-    for node in site.programs:
-        if not node.process.threads or not _can_be_judged(site, node):
+    sharers = len(site.busy) or len(site.programs) or 1
+    for node in site.threaded:
+        if not _can_be_judged(site, node):
             continue
         threads = _workers(site, node, sharers)
         figure = balance([_seconds(thread) for thread in threads])
@@ -182,7 +182,9 @@ def ambiguous_main_thread(workload: Workload) -> Iterator[Finding]:
     The probe and `top -H` give each thread its own time.
     """
     sites = {
-        site: nodes for site in workload.sites if (nodes := [n for n in site.work if n.process.main_thread_ambiguous])
+        site: nodes
+        for site in workload.sites
+        if (nodes := [n for n in site.threaded if n.process.main_thread_ambiguous])
     }
     nodes = [node for found in sites.values() for node in found]
     if nodes and (workload.is_job or workload.busy or not anything_busy(workload.snapshot)):
@@ -197,5 +199,5 @@ def ambiguous_main_thread(workload: Workload) -> Iterator[Finding]:
             "the work, or `ps` has put the whole process's time on that row, as procps 4.0.2 does.",
             sites=sites,
             lines=[thread.line for thread in nodes[0].process.threads[:6]],
-            next=(*probe_steps_for(workload), WATCH_THREADS),
+            next=(*probe_steps(workload), WATCH_THREADS),
         )

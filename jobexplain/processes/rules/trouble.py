@@ -6,7 +6,7 @@ from jobexplain.processes.rules.idle import idle
 from jobexplain.processes.rules.memory import memory_near_limit
 from jobexplain.processes.rules.orphans import orphans
 from jobexplain.processes.rules.ranks import uneven_ranks
-from jobexplain.processes.rules.starved import short_of_cpu
+from jobexplain.processes.rules.starved import overloaded_node, short_of_cpu
 from jobexplain.processes.rules.states import io_wait, stopped, zombies
 from jobexplain.processes.rules.threads import ambiguous_main_thread, uneven_threads
 from jobexplain.processes.rules.unread import unread_nodes
@@ -25,6 +25,7 @@ TROUBLE = (
     same_cores,
     too_many_threads,
     short_of_cpu,
+    overloaded_node,
     uneven_threads,
     uneven_ranks,
     idle_nodes,

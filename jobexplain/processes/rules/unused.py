@@ -19,7 +19,6 @@ from jobexplain.processes.rules.judging import (
     wasted,
     workload_rule,
 )
-from jobexplain.processes.rules.workers import has_workers
 from jobexplain.processes.usage import total
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.nodesets import fold
@@ -44,7 +43,7 @@ def idle_nodes(workload: Workload) -> Iterator[Finding]:
 
     Start the program with the launcher, or ask for one node.
     """
-    if not workload.is_job or not workload.running or workload.young or has_workers(workload):
+    if not workload.is_job or not workload.running or workload.young or workload.has_workers:
         return
     sites = [site for site in _idle_sites(workload) if not (workload.uses_gpus and site.work)]
     if not sites:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.processes.forest import Node
-from jobexplain.processes.programs import program_of
 from jobexplain.processes.rules.advice import cancel
 from jobexplain.processes.rules.judging import (
     agree,
@@ -19,42 +18,20 @@ from jobexplain.processes.rules.judging import (
     sureness,
     workload_rule,
 )
+from jobexplain.processes.runners import HYPERQUEUE
 from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_duration, say_list
 
-_HQ_WORKER = re.compile(r"(?:\S++ ){0,8}?worker start\b")
 _HQ_VERSION = re.compile(r"hq-v?0\.(\d{1,3})\.")
 _FIXED_IN_VERSION = 24
-# These run their tasks in the worker itself or in a pool of its children, so only CPU use tells.
-_POOLS = re.compile(
-    r"(?P<Dask>dask[-_ ](?:cuda[-_ ])?worker)|(?P<Ray>^ray::IDLE|\braylet\b)|(?P<Celery>\bcelery\b.{0,200} worker\b)"
-    r"|(?P<Parsl>process_worker_pool)|(?P<IPython>\bipengine|ipyparallel\.engine)|(?P<Spark>CoarseGrainedExecutorBackend)"
-    r"|(?P<TaskVine>\b(?:vine|work_queue)_worker)"
-)
-_POOL_HINT = re.compile(r"worker|ray|engine|Executor")
-
-
-def _is_hq_worker(node: Node) -> bool:
-    command = node.process.command or ""
-    return "worker start" in command and program_of(node.process).startswith("hq") and bool(_HQ_WORKER.match(command))
-
-
-def _pool_of(node: Node) -> str | None:
-    command = node.process.command or ""
-    return found.lastgroup if _POOL_HINT.search(command) and (found := _POOLS.search(command[:4000])) else None
-
-
-def has_workers(workload: Workload) -> bool:
-    """Then the worker rules say whether it is idle."""
-    return any(_is_hq_worker(node) or _pool_of(node) for node in workload.work)
 
 
 def _idle_hq_workers(site: Site) -> list[Node]:
     """A task is a child of its worker. Where parents are not listed, any other program may be one."""
-    workers = list(filter(_is_hq_worker, site.work))
+    workers = [node for node, runner in site.workers.items() if runner == HYPERQUEUE]
     if not workers or not site.whole:
         return []
-    strays = [node for node in site.work if (node.ppid is None or node.ppid_inferred) and not _is_hq_worker(node)]
+    strays = [node for node in site.work if (node.ppid is None or node.ppid_inferred) and node not in site.workers]
     if not set(site.busy).isdisjoint(strays):
         return []
     newest_stray = max((node.process.pid or 0 for node in strays), default=0)
@@ -146,7 +123,9 @@ def _say_start(start: str | None) -> str:
 
 
 def _pool_is_idle(site: Site) -> bool:
-    """A worker with no task still answers its scheduler, which takes a few percent."""
+    """Such workers run tasks in themselves or in children that stay, so only CPU use tells. It is never quite zero."""
+    if not site.workers or HYPERQUEUE in site.workers.values():
+        return False
     uses = [site.uses[node] for node in site.programs]
     if not uses or site.busy or not all(use.known for use in uses):
         return False
@@ -163,12 +142,11 @@ def idle_workers(workload: Workload) -> Iterator[Finding]:
     """
     if not workload.judged_by_cpu:
         return
-    pools = {site: nodes for site in workload.sites if (nodes := list(filter(_pool_of, site.work)))}
-    sites = [site for site in pools if _pool_is_idle(site)]
+    sites = [site for site in workload.sites if _pool_is_idle(site)]
     if not sites:
         return
-    workers = [node for site in sites for node in pools[site]]
-    runner = _pool_of(workers[0])
+    workers = [node for site in sites for node in site.workers]
+    runner = sites[0].workers[workers[0]]
     yield finding(
         workload,
         "worker_idle",

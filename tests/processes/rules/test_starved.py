@@ -31,3 +31,10 @@ def test_a_job_that_others_crowd_is_itself_healthy():
         ("healthy", "note", "none"),
         ("oversubscribed", "note", "admin"),
     ]
+
+
+@pytest.mark.parametrize(("load", "cause"), [(128, "oversubscribed"), (17, "healthy")])
+def test_a_load_far_above_the_cores_gives_away_threads_that_top_does_not_list(load, cause):
+    uptime = f"top - 10:00:00 up 3 days,  1:00,  1 user,  load average: {load}.00, {load}.00, {load}.00\n"
+    rows = [*[("R", 400, "90:00.00", "python")] * 4, ("S", 0, "0:01.00", "sshd", "root")]
+    assert lead(top(*rows, summary=uptime + summary(0))).cause == cause

@@ -44,3 +44,8 @@ def test_one_zombie_among_busy_ranks_is_a_note():
 
 def test_a_process_whose_main_thread_has_ended_is_not_dead():
     assert raised(ps((50, 40, "Zl", 400.0, "00:10:00", "[sim] <defunct>"))) == {"healthy": "note"}
+
+
+def test_zombies_that_heap_up_under_a_busy_parent_are_a_warning():
+    dead = [(pid, 50, "Z", 0.0, "00:00:00", "[sim] <defunct>") for pid in range(51, 57)]
+    assert lead(ps((50, 40, "R", 99.0, "00:10:00", "sim"), *dead)).cause == "zombies"
