@@ -3,10 +3,13 @@
 import json
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from kombu.transport import filesystem
+
+POLL_SECONDS = 0.02
 
 
 class Channel(filesystem.Channel):
@@ -21,4 +24,17 @@ class Channel(filesystem.Channel):
 
 
 class Transport(filesystem.Transport):
+    """Polls from the worker's event loop. Without that loop Celery's processes share one lock on their input, and
+    killing the one that holds it stops them all for good.
+    """
+
     Channel = Channel
+    implements = filesystem.Transport.implements.extend(asynchronous=True)
+
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        loop.call_repeatedly(POLL_SECONDS, self._deliver_waiting, connection)
+
+    def _deliver_waiting(self, connection: Any) -> None:
+        with suppress(TimeoutError):
+            while True:
+                self.drain_events(connection, timeout=0)  # type: ignore[no-untyped-call]

@@ -37,5 +37,4 @@ else:
         "data_folder_in": _queue,
         "data_folder_out": _queue,
         "control_folder": str(settings.DATA_DIR / "queue-control"),
-        "polling_interval": 0.02,
     }

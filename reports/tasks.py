@@ -1,11 +1,15 @@
 """What Celery runs. `jobexplain.celery` has the schedule."""
 
+from typing import Any
+
+from celery.signals import worker_ready
 from django.conf import settings
 
 from jobexplain.celery import app
 from reports.health import record_heartbeat
 from reports.retention import purge_old
 from reports.work.lanes import sweep_lanes, work_on
+from reports.work.wake import send
 
 GRACE_SECONDS = 20  # after the soft limit, for connections to close before the process is killed
 
@@ -23,6 +27,11 @@ def work(lane: str) -> None:
 def sweep() -> None:
     sweep_lanes()
     record_heartbeat()
+
+
+@worker_ready.connect
+def sweep_at_start(**signal: Any) -> None:
+    send("sweep")
 
 
 @app.task(name="purge")
