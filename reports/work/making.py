@@ -30,15 +30,19 @@ def make_report(row: StoredReport) -> Outcome:
         "cause": report.verdict.cause,
         "action": report.verdict.action,
         "headline": _storable(report.verdict.headline),
-        "changes": _changes(row, report),
+        "changes": _changes(row, owner, report),
     }
     return Outcome(columns, {**content, "document": pack(report)})
 
 
-def _changes(row: StoredReport, report: Report) -> list[str]:
+def _changes(row: StoredReport, owner: str, report: Report) -> list[str]:
     with suppress(ObjectDoesNotExist):  # the earlier report may be deleted at any moment
-        if row.previous and row.previous.status == Status.DONE and row.previous.job == row.job:
-            return [_storable(change) for change in changes_between(row.previous.document, report)]
+        earlier = row.previous
+        if not (earlier and earlier.status == Status.DONE and earlier.job == row.job):
+            return []
+        # Staff may check a job again that they picked from someone else's report, which its owner must not learn of.
+        if not row.lane or earlier.owner == owner:
+            return [_storable(change) for change in changes_between(earlier.document, report)]
     return []
 
 
