@@ -18,15 +18,17 @@ _CLIENTS: dict[LiveScheduler, str] = {"slurm": "scontrol", "gridengine": "qconf"
 
 class Cluster(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str
-    scheduler: LiveScheduler
-    host: str | None = None  # None runs the commands on this machine
-    ssh_config: str | None = None
-    ssh: Literal["paramiko", "system"] = "paramiko"
-    setup: str | None = None
-    server_dir: str | None = None  # HyperQueue: the server's folder
-    owner: str | None = None  # HyperQueue: the one user who may use this entry, besides staff
-    connect_timeout: Seconds = 10
-    command_timeout: Seconds = 20
+    scheduler: Annotated[LiveScheduler, Meta(description="`slurm`, `gridengine` or `hyperqueue`")]
+    host: Annotated[str | None, Meta(description="The login host; without it, commands run on this machine")] = None
+    ssh_config: Annotated[str | None, Meta(description="How to reach each host; `~/.ssh/config` if unset")] = None
+    ssh: Annotated[Literal["paramiko", "system"], Meta(description="`system` for Kerberos or host certificates")] = (
+        "paramiko"
+    )
+    setup: Annotated[str | None, Meta(description="Shell code to run before the scheduler's commands")] = None
+    server_dir: Annotated[str | None, Meta(description="HyperQueue: the server's folder")] = None
+    owner: Annotated[str | None, Meta(description="HyperQueue: the one user who may use this, besides staff")] = None
+    connect_timeout: Annotated[Seconds, Meta(description="Seconds to reach a host")] = 10
+    command_timeout: Annotated[Seconds, Meta(description="Seconds for each command")] = 20
 
 
 def load_clusters(path: str | None = None) -> dict[str, Cluster]:
