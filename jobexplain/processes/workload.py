@@ -14,6 +14,7 @@ from jobexplain.processes.programs import program_of
 from jobexplain.processes.runners import runner_of
 from jobexplain.processes.usage import Use, as_thread, got, runnable, total, wanted
 
+_HIGH_IO_WAIT_PERCENT = 10
 _STARTING_SECONDS = 120
 _CUDA_THREADS = ("cuda", "pt_autograd", "NCCL")
 
@@ -117,6 +118,10 @@ class Site:
         return next((listing.load for listing in reversed(self.listings) if listing.load), None)
 
     @property
+    def waits_for_io(self) -> bool:
+        return self.load is not None and (self.load.io_wait_percent or 0) >= _HIGH_IO_WAIT_PERCENT
+
+    @property
     def capacity(self) -> int | None:
         return self.load.cpus if self.load else None
 
@@ -212,8 +217,13 @@ class Workload:
         return self.job.cpus if self.job and self.job.hosts and not self.unlisted_hosts else None
 
     @cached_property
+    def has_gpus(self) -> bool:
+        return bool(self.job and self.job.gpus) or any(site.gpu_count or site.gpus for site in self.sites)
+
+    @cached_property
     def uses_gpus(self) -> bool:
-        if (self.job and self.job.gpus) or any(site.gpu_count or site.gpus for site in self.sites):
+        """Also where only its threads' names give that away."""
+        if self.has_gpus:
             return True
         threads = (thread for site in self.sites for node in site.threaded for thread in node.process.threads)
         return any(thread.name and thread.name.startswith(_CUDA_THREADS) for thread in threads)

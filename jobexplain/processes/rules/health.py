@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding
 from jobexplain.model.jobs import Job
+from jobexplain.model.processes import Gpu
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.processes.balance import balance
@@ -37,11 +38,7 @@ def _untroubled(snapshot: Snapshot) -> list[Workload]:
 
 def _is_working(workload: Workload) -> bool:
     sites = workload.sites
-    if (
-        any(site.gpus for site in sites)
-        or (workload.job and workload.job.gpus)
-        or any(site.gpu_count for site in sites)
-    ):
+    if workload.has_gpus:
         uses = [gpu_use(site) for site in sites]
         return all(use.working and not use.unused and all(gpu.busy_percent for gpu in use.working) for use in uses)
     if all(site.profiled for site in sites):
@@ -66,14 +63,7 @@ def healthy(snapshot: Snapshot) -> Iterator[Finding]:
     for workload in filter(_is_working, _untroubled(snapshot)):
         sites = workload.sites
         gpus = [gpu for site in sites if site.gpus for gpu in gpu_use(site).working]
-        if gpus:
-            figures = say_list(f"{say_number(gpu.busy_percent or 0)}%" for gpu in gpus)
-            what, detail = (
-                f"{say_count(len(gpus), 'GPU')} {agree(len(gpus), 'is', 'are')} busy",
-                f"GPU use is {figures}.",
-            )
-        else:
-            what, detail = _say_cpu_work(workload)
+        what, detail = _say_gpu_work(gpus) if gpus else _say_cpu_work(workload)
         unlisted = f" Nothing is known of {fold(workload.unlisted_hosts)}." if workload.unlisted_hosts else ""
         yield finding(
             workload,
@@ -81,11 +71,15 @@ def healthy(snapshot: Snapshot) -> Iterator[Finding]:
             "possible" if unlisted else "likely",
             f"{say_workload(workload)} is working normally{say_where(sites)}: {what}.",
             severity="note",
-            detail=f"{detail} Busy is not proof of progress: a program that spins in a deadlock looks the "
-            f"same.{unlisted}",
+            detail=f"{detail}{unlisted} Busy is no proof of progress: a deadlock that spins looks the same.".lstrip(),
             sites=sites,
             lines=[*(gpu.line for gpu in gpus[:8]), *lines_of(workload.busy or workload.work)],
         )
+
+
+def _say_gpu_work(gpus: list[Gpu]) -> tuple[str, str]:
+    figures = say_list(f"{say_number(gpu.busy_percent or 0)}% on GPU {gpu.index}" for gpu in gpus)
+    return f"{say_count(len(gpus), 'GPU')} {agree(len(gpus), 'is', 'are')} busy", f"Their use is {figures}."
 
 
 def _say_cpu_work(workload: Workload) -> tuple[str, str]:
@@ -102,16 +96,12 @@ def _say_cpu_work(workload: Workload) -> tuple[str, str]:
     even = figure is not None and figure >= workload.limits.low_balance
     use = total(site.got for site in workload.sites)
     parts = [f"The balance of their CPU times, mean over maximum, is {figure:.3f}, where 1 is even."] if even else []
-    if use.known:
-        amount = (
-            f"{say_cpus(use.latest)} of its {say_held(workload.cpus)}"
-            if workload.cpus
-            else say_count(round(use.latest, 1), "CPU")
-        )
-        parts.insert(0, f"It uses {amount}.")
-    return f"{what} {agree(max(len(working), len(nodes)), 'is', 'are')} {'evenly ' if even else ''}busy", " ".join(
-        parts
-    )
+    if use.known and workload.cpus:
+        parts.insert(0, f"It uses {say_cpus(use.latest)} of its {say_held(workload.cpus)}.")
+    elif use.known:
+        parts.insert(0, f"It uses {say_count(round(use.latest, 1), 'CPU')}.")
+    verb = agree(max(len(working), len(nodes)), "is", "are")
+    return f"{what} {verb} {'evenly ' if even else ''}busy", " ".join(parts)
 
 
 @rule("processes.too-young", "Too young to judge")

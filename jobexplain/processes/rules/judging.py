@@ -39,6 +39,12 @@ def _judged(snapshot: Snapshot, check: Check, workload: Workload) -> list[Findin
     return list(check(workload))
 
 
+def select(workload: Workload, pick: Callable[[Site], list[Node]]) -> tuple[dict[Site, list[Node]], list[Node]]:
+    """The picked processes, by site and all together."""
+    by_site = {site: nodes for site in workload.sites if (nodes := pick(site))}
+    return by_site, [node for nodes in by_site.values() for node in nodes]
+
+
 def finding(
     workload: Workload,
     cause: Cause,

@@ -8,7 +8,7 @@ from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.forest import Node
 from jobexplain.processes.programs import program_of
 from jobexplain.processes.rules.advice import on_node
-from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, workload_rule
+from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, select, workload_rule
 from jobexplain.processes.workload import Site, Workload, state_of
 
 # What mpirun starts on its way to the ranks, and never means to outlive it.
@@ -43,8 +43,7 @@ def orphans(workload: Workload) -> Iterator[Finding]:
 
     A helper that detached itself and sleeps is only a note. Outside a job, a lone process under init is normal.
     """
-    by_site = {site: nodes for site in workload.sites if (nodes := _orphans_on(site, workload.is_job))}
-    nodes = [node for found in by_site.values() for node in found]
+    by_site, nodes = select(workload, lambda site: _orphans_on(site, workload.is_job))
     if not nodes:
         return
     site, here = next(iter(by_site.items()))

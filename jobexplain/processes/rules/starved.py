@@ -27,6 +27,8 @@ _NO_IDLE_PERCENT = 5
 
 def _starved(site: Site) -> list[tuple[Node, Thread, float]]:
     """Runnable threads that get only part of a CPU, with that part. It must be the rule among them."""
+    if site.waits_for_io:
+        return []
     ready = [(node, thread, _share(site, node, thread)) for node, thread in site.ready]
     measured = [(node, thread, share) for node, thread, share in ready if share is not None]
     starved = [entry for entry in measured if 0 < entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
@@ -115,15 +117,11 @@ def _why_short(site: Site) -> tuple[str, str]:
 def _cores_in_use(site: Site) -> float | None:
     """On a node with no idle time, the processes' use adds up to its cores."""
     load = site.load
-    if (
-        site.search
-        or not load
-        or load.idle_percent is None
-        or load.idle_percent + (load.io_wait_percent or 0) >= _NO_IDLE_PERCENT
-    ):
+    if load is None or load.idle_percent is None or load.idle_percent >= _NO_IDLE_PERCENT or site.waits_for_io:
         return None
-    rows = (process for process in site.listings[-1].processes if site.whole)
-    return load.cpus or sum(process.cpu_percent_now or 0 for process in rows) / 100
+    if load.cpus or not site.whole:
+        return load.cpus
+    return sum(process.cpu_percent_now or 0 for process in site.listings[-1].processes) / 100
 
 
 @workload_rule("processes.overloaded-node", "Load far above the cores")
@@ -149,8 +147,7 @@ def overloaded_node(workload: Workload) -> Iterator[Finding]:
             f"About {site.load.load_average:.0f} threads compete for about {cores:.0f} cores{say_where([site])}, "
             f"most of which {say_workload(workload)} takes.",
             detail="The first figure is the load average. The node has no idle time, and the threads come from "
-            f"{say_processes(threaded)}. "
-            "The run will finish, but late.",
+            f"{say_processes(threaded)}. The run will finish, but late.",
             sites=[site],
             lines=[site.load.line, *lines_of(threaded)],
             fixes=(match_threads(workload, "Limit the threads of each process."),),

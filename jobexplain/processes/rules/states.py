@@ -1,22 +1,16 @@
 """Processes that are stopped, stuck in the kernel, or dead."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import anything_busy
 from jobexplain.processes.rules.advice import cancel, on_node, wait_channels
-from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, workload_rule
+from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, select, workload_rule
 from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_list, say_number
 
-_HIGH_IO_WAIT_PERCENT = 10
 _REAL_WORK_SECONDS = 10
-
-
-def _select(workload: Workload, select: Callable[[Site], list[Node]]) -> tuple[dict[Site, list[Node]], list[Node]]:
-    by_site = {site: nodes for site in workload.sites if (nodes := select(site))}
-    return by_site, [node for nodes in by_site.values() for node in nodes]
 
 
 @workload_rule("processes.stopped", "Stopped processes")
@@ -29,7 +23,7 @@ def stopped(workload: Workload) -> Iterator[Finding]:
 
     A job that the scheduler has suspended is not reported here.
     """
-    by_site, nodes = _select(workload, lambda site: site.in_state("Tt"))
+    by_site, nodes = select(workload, lambda site: site.in_state("Tt"))
     if not nodes or (workload.job and workload.job.phase == "suspended"):
         return
     site, here = next(iter(by_site.items()))
@@ -41,7 +35,7 @@ def stopped(workload: Workload) -> Iterator[Finding]:
         "stopped",
         "likely",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is', 'are')} stopped "
-        f"and will do no work until told to go on.",
+        "and will do no work until told to go on.",
         severity="note" if bystander else "warning",
         detail=(
             "State t means that a debugger or tracer holds a process."
@@ -76,21 +70,17 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
     If it comes and goes, the job is limited by its I/O: use the node's local disk, and fewer and larger files. If it
     never ends, a file server or a mount hangs. Such a process cannot even be killed, and an administrator must act.
     """
-    by_site, nodes = _select(workload, _in_disk_sleep)
+    by_site, nodes = select(workload, _in_disk_sleep)
     if not nodes:
         return
     site, here = next(iter(by_site.items()))
-    waiting = set(nodes)
-    others = [node for node in workload.busy if node not in waiting]
-    starved = [
-        node for site, found in by_site.items() for node in found if site.uses[node].latest < workload.limits.busy_share
-    ]
+    busy = set(workload.busy)
+    starved = [node for node in nodes if node not in busy]
     lasting = [node for node in starved if node.process.state_before == "D"]
-    load = next(
-        (site.load for site in by_site if site.load and (site.load.io_wait_percent or 0) >= _HIGH_IO_WAIT_PERCENT), None
-    )
+    others = busy.difference(nodes)
+    load = next((site.load for site in by_site if site.waits_for_io), None)
     many = len(nodes) >= 2 and len(nodes) * 3 >= len(others)
-    serious = bool(many or load or lasting or (starved and not others))
+    serious = bool(load or lasting or (not workload.young and (many or (starved and not others))))
     channels = [f"`{node.process.wait_channel}`" for node in nodes if node.process.wait_channel]
     yield finding(
         workload,
@@ -107,7 +97,7 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
             if lasting
             else " One sample cannot tell a slow write from a hang."
         )
-        + ("" if serious else " The work goes on, so this is probably an ordinary read or write."),
+        + ("" if serious else " This is probably an ordinary read or write."),
         sites=by_site,
         lines=[*lines_of(nodes), load.line if load else None],
         fixes=(
@@ -132,7 +122,7 @@ def zombies(workload: Workload) -> Iterator[Finding]:
 
     A few zombies among busy processes are only a note.
     """
-    by_site, nodes = _select(workload, lambda site: site.in_state("Z"))
+    by_site, nodes = select(workload, lambda site: site.in_state("Z"))
     if not nodes:
         return
     site, here = next(iter(by_site.items()))
@@ -140,21 +130,22 @@ def zombies(workload: Workload) -> Iterator[Finding]:
     busy = workload.busy
     worked = sum((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
     stray = not (workload.is_job or worked or busy) and anything_busy(workload.snapshot)
+    passing = all(node.process.state_before not in (None, "Z") for node in nodes)
     heaped = len(nodes) > max(3, 2 * len(busy))
-    serious = not stray and (not busy or heaped or worked >= max(2, len(busy)))
+    serious = not (stray or passing) and (not busy or heaped or worked >= max(2, len(busy)))
     yield finding(
         workload,
         "zombies",
         "likely" if len(nodes) > 1 or here[0].process.state_before == "Z" else "possible",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'has', 'have')} ended, but "
-        f"{say_processes(parents) if parents else 'the parent process'} {agree(len(parents) or 1, 'has', 'have')} not "
-        "noticed.",
+        f"{say_processes(parents) if parents else 'the parent process'} "
+        f"{agree(len(parents) or 1, 'has', 'have')} not noticed.",
         severity="warning" if serious else "note",
         detail="State Z (defunct) is what is left of a process until its parent collects the exit status. "
         + (
             "A parent that does not is usually stuck, and the run then waits until it is ended."
             if serious
-            else "The other processes work on, and a zombie uses no CPU or memory."
+            else "It uses no CPU or memory, and nothing suggests that it holds up the work."
         ),
         sites=by_site,
         lines=lines_of([*parents[:2], *nodes]),

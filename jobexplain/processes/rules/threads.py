@@ -17,6 +17,7 @@ from jobexplain.processes.rules.judging import (
     lines_of,
     say_processes,
     say_whose,
+    select,
     sureness,
     wasted,
     workload_rule,
@@ -181,12 +182,7 @@ def ambiguous_main_thread(workload: Workload) -> Iterator[Finding]:
 
     The probe and `top -H` give each thread its own time.
     """
-    sites = {
-        site: nodes
-        for site in workload.sites
-        if (nodes := [n for n in site.threaded if n.process.main_thread_ambiguous])
-    }
-    nodes = [node for found in sites.values() for node in found]
+    sites, nodes = select(workload, lambda site: [n for n in site.threaded if n.process.main_thread_ambiguous])
     if nodes and (workload.is_job or workload.busy or not anything_busy(workload.snapshot)):
         yield finding(
             workload,

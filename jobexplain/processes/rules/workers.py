@@ -15,6 +15,7 @@ from jobexplain.processes.rules.judging import (
     say_processes,
     say_where,
     say_whose,
+    select,
     sureness,
     workload_rule,
 )
@@ -59,8 +60,7 @@ def idle_hq_worker(workload: Workload) -> Iterator[Finding]:
 
     A process listing cannot tell these apart. `hq worker list`, `hq job list` and `hq job info` can.
     """
-    by_site = {site: nodes for site in workload.sites if (nodes := _idle_hq_workers(site))}
-    nodes = [node for found in by_site.values() for node in found]
+    by_site, nodes = select(workload, _idle_hq_workers)
     if not nodes:
         return
     first = nodes[0]

@@ -49,3 +49,12 @@ def test_a_process_whose_main_thread_has_ended_is_not_dead():
 def test_zombies_that_heap_up_under_a_busy_parent_are_a_warning():
     dead = [(pid, 50, "Z", 0.0, "00:00:00", "[sim] <defunct>") for pid in range(51, 57)]
     assert lead(ps((50, 40, "R", 99.0, "00:10:00", "sim"), *dead)).cause == "zombies"
+
+
+def test_a_process_that_ended_within_the_last_second_is_a_note():
+    assert raised(probe(process(20, state="Z", was="R")))["zombies"] == "note"
+    assert raised(probe(process(20, state="Z", was="Z")))["zombies"] == "warning"
+
+
+def test_a_program_that_reads_its_input_at_the_start_is_too_young_to_judge():
+    assert raised(probe(ranks(1, 1, state="D", was="R", age=2))) == {"too-young": "note", "io-wait": "note"}
