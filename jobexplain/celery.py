@@ -7,10 +7,14 @@ from celery.schedules import crontab
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "jobexplain.settings")
+os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks import every view, which a worker never needs
 _config = settings.CONFIG
 _sweep_seconds = _config.lease_seconds / 4
 
-app = Celery("jobexplain", include=["reports.tasks"])
+# The worker imports these before it forks, so that no process pays for paramiko on its first look-up.
+_modules = ["reports.tasks", *(["jobexplain.remote.paramiko_ssh"] if settings.CLUSTERS else [])]
+
+app = Celery("jobexplain", include=_modules)
 app.conf.update(
     timezone=_config.time_zone,
     beat_schedule={

@@ -42,5 +42,5 @@ def by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         return refusal(request, 404, "This sign-in link has been used or has expired.")
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     request.session[CAME_BY_LINK] = True
-    messages.info(request, f"You are signed in as {user.username}. Set a password under Account to sign in again.")
+    messages.info(request, f"You are signed in. To come back later, set a password: click {user.username} above.")
     return redirect("home")

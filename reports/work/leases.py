@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, IntegrityError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -62,7 +62,10 @@ def one_of(names: Iterable[str]) -> Iterator[bool]:
 
 def _take(name: str, holder: uuid.UUID) -> bool:
     lease = {"holder": holder, "lease_until": lease_end()}
-    lock, made = Lock.objects.get_or_create(name=name, defaults=lease)
+    try:
+        lock, made = Lock.objects.get_or_create(name=name, defaults=lease)
+    except IntegrityError:  # someone took it and let it go between our two statements
+        return False
     now = timezone.now()
     return made or (
         lock.lease_until < now and bool(Lock.objects.filter(name=name, lease_until__lt=now).update(**lease))
