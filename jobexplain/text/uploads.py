@@ -43,7 +43,9 @@ def _check_totals(files: int, size: int, lines: int) -> None:
 
 
 def _text_of(name: str, data: bytes) -> str:
-    text = str(charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best() or "")
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
+    # The library ranks symbols such as `►` below their misreading as letters. Valid UTF-8 is no accident.
+    text = str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=""))
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > LONGEST_LINE and max(map(len, text.split("\n"))) > LONGEST_LINE:
         raise TooLarge(f"{name} has a line over the limit of {LONGEST_LINE:,} characters.")

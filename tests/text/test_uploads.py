@@ -32,6 +32,11 @@ def test_text_is_the_same_however_it_was_saved(encoding, newline):
     assert upload(TEXT.replace("\n", newline).encode(encoding)).captures[0].text == TEXT
 
 
+def test_utf_8_full_of_symbols_is_not_taken_for_windows_text():
+    text = "| ►Node n1+ | 1 | 64 | 9.5 |\n" + "".join(f"| ○Thread {tid} | | | 9.5 |\n" for tid in range(64))
+    assert upload(text).captures[0].text == text
+
+
 @pytest.mark.parametrize(
     ("files", "limit"),
     [
