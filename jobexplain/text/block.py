@@ -17,6 +17,7 @@ class Block:
     elided: bool = False  # "..." stood for lines
     prompt: Line | None = None  # the line that gave `command`; it is not among `lines`
     taken: set[int] = field(default_factory=set)
+    _left: list[Line] | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def program(self) -> str | None:
@@ -25,7 +26,10 @@ class Block:
         return next((word.rpartition("/")[2] for word in words), None)
 
     def unread(self) -> list[Line]:
-        return [line for line in self.lines if _place(line) not in self.taken]
+        """Each reader asks, so only what was left for the one before is looked through."""
+        left = self.lines if self._left is None else self._left
+        self._left = [line for line in left if _place(line) not in self.taken] if self.taken else left
+        return list(self._left)
 
     def take(self, *lines: Line) -> None:
         """Mark lines as read, so that no later reader sees them and the report does not list them as skipped."""
