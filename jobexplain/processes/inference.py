@@ -22,6 +22,7 @@ class _Seen:
     by_name: dict[tuple[object, ...], Node] = field(default_factory=dict)
     jobs: dict[str | None, dict[_Job, Node]] = field(default_factory=lambda: defaultdict(dict))  # by owner
     by_start: dict[tuple[str | None, str | None], set[_Job]] = field(default_factory=lambda: defaultdict(set))
+    launchers: dict[tuple[str | None, str], Node] = field(default_factory=dict)  # by user and program started
     step: Node | None = None  # the latest step daemon that runs tasks
     step_owner: str | None = None
 
@@ -34,10 +35,9 @@ def infer_parents(nodes: list[Node]) -> None:
     for node in sorted((node for node in nodes if node.process.pid), key=lambda node: node.process.pid or 0):
         if node.role == "system" and node.process.command and "sge_execd" not in node.process.command:
             continue
-        parent = _parent_of(node, seen)
-        if parent and node.ppid is None and node.process.drawn_depth is None:
+        if node.ppid is None and node.process.drawn_depth is None and (parent := _parent_of(node, seen)):
             node.parent, node.ppid, node.ppid_inferred = parent, parent.process.pid, True
-        if node.role != "work" or node.job:
+        if node.role in ("launcher", "viewer", "system") or node.job or node.process.pid == 2:
             _note(node, seen)
 
 
@@ -52,7 +52,7 @@ def _parent_of(node: Node, seen: _Seen) -> Node | None:
         return known(("sshd", session["user"])) if session["tty"] else None
     if node.job:
         return known(("sge_execd",) if "sge_shepherd" in command else ("starter", node.scheduler, node.job))
-    if node.role == "work" and (launcher := known(("launches", process.user, program_of(process)))):
+    if node.role == "work" and seen.launchers and (launcher := seen.launchers.get((process.user, program_of(process)))):
         return launcher
     if has_terminal(process):
         return known(("terminal", process.tty))
@@ -85,7 +85,7 @@ def _note(node: Node, seen: _Seen) -> None:
         seen.by_name["terminal", process.tty] = node
     elif program in MPI_LAUNCHERS:
         for word in command.split(maxsplit=_MOST_ARGUMENTS)[1:_MOST_ARGUMENTS]:
-            seen.by_name["launches", process.user, word.rpartition("/")[2]] = node
+            seen.launchers[process.user, word.rpartition("/")[2]] = node
 
 
 def _note_job(node: Node, command: str, seen: _Seen) -> None:

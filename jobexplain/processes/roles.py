@@ -47,9 +47,9 @@ _BUSY_PERCENT = 20
 def role_by_itself(process: Process) -> Role:
     """The role that a process's own row suggests."""
     command, user = process.command or "", process.user
-    program = program_of(process)
     if (user in _ROOT or user is None) and _is_kernel_thread(process, command):
         return "kernel"
+    program = program_of(process)
     role = _role_of_program(program)
     if role == "system" and command.startswith("sshd") and ("@" in command or command.endswith("[priv]")):
         return "viewer"

@@ -21,8 +21,6 @@ _LONGEST_HEADER = 4000
 _MOST_WRAPS = 4
 _LONGEST_TAIL = 200
 
-Cells = Sequence[str | None]
-
 
 class Row(Struct, gc=False):
     layout: Layout  # the same object for all rows of one table
@@ -42,7 +40,7 @@ class TableFormat:
 
     def rows(self, block: Block, expected: Sequence[Sequence[str]] = ()) -> Iterator[Row]:
         """Yield and take the rows. `expected` holds the column sets that the block's command implies."""
-        return _Scan(self, block, [*expected, *self.headerless]).rows()
+        return _Scan(self, block, [*self._layouts(expected), *self._usual_layouts]).rows()
 
     def layout_of(self, header: Line) -> Layout | None:
         text = header.text.strip()
@@ -72,6 +70,18 @@ class TableFormat:
         rest = whole[len(start) - (start[-1] != whole[len(start) - 1]) :] if len(whole) >= len(start) else []
         more = sum(name in self.columns for name in rest) > 0.6 * len(rest) and rest[0] != start[0]
         return more and self._mostly_known(start) and not is_prose(header) and not any(map(_FIGURE.match, rest))
+
+    def _layouts(self, column_sets: Sequence[Sequence[str]]) -> list[Layout]:
+        return [
+            Layout(names, self.columns, self.optional, delimiter=delimiter)
+            for delimiter in (None, *self.bare_delimiters)
+            for names in column_sets
+        ]
+
+    @cached_property
+    def _usual_layouts(self) -> list[Layout]:
+        """Shared by all blocks, so that their patterns are compiled once."""
+        return self._layouts(self.headerless)
 
     def _mostly_known(self, names: list[str]) -> bool:
         known = sum(name in self.columns for name in names)
@@ -103,7 +113,7 @@ class TableFormat:
 class _Scan:
     """One pass over a block's unread lines. Offsets count from the line at `position`."""
 
-    def __init__(self, table_format: TableFormat, block: Block, headerless: Sequence[Sequence[str]]) -> None:
+    def __init__(self, table_format: TableFormat, block: Block, candidates: list[Layout]) -> None:
         self.format = table_format
         self.block = block
         self.lines = block.unread()
@@ -111,13 +121,11 @@ class _Scan:
         self.position = 0
         self.layout: Layout | None = None
         self.unbroken = False  # the line before belongs to the table
-        self.candidates = [
-            Layout(names, table_format.columns, table_format.optional, delimiter=delimiter)
-            for delimiter in (None, *table_format.bare_delimiters)
-            for names in headerless
-        ]
-        self.any_opening = re.compile("|".join(dict.fromkeys(other.opening.pattern for other in self.candidates)))
-        self.last_cut: tuple[Layout | None, str, Cells | None] = (None, "", None)
+        self.candidates = candidates
+
+    @cached_property
+    def any_opening(self) -> re.Pattern[str]:
+        return re.compile("|".join(dict.fromkeys(other.opening.pattern for other in self.candidates)))
 
     def rows(self) -> Iterator[Row]:
         while self.position < len(self.lines):
@@ -128,6 +136,18 @@ class _Scan:
                 self._ruler(self.layout)
             elif row := self._next_row(text):
                 yield row
+                if row.layout.distinctive and not row.layout.delimiter:
+                    yield from self._plain_rows(row.layout)
+
+    def _plain_rows(self, layout: Layout) -> Iterator[Row]:
+        """The quick way through a long table: a row that another row follows is whole."""
+        start, names, cut = self.position, layout.names, layout.cut
+        cells = cut(self._text(0))
+        while cells and (following := cut(self._text(1))):
+            yield Row(layout, self.lines[self.position], dict(zip(names, cells, strict=False)))
+            self.position += 1
+            cells = following
+        self.block.take(*self.lines[start : self.position])
 
     def _next_row(self, text: str) -> Row | None:
         layout = self.layout
@@ -186,7 +206,7 @@ class _Scan:
     def _row(self, layout: Layout, known: bool = True) -> Row | None:
         line = self.lines[self.position]
         text, count = line.text, 1
-        if (cells := self._cut(layout, text)) is None:
+        if (cells := layout.cut(text)) is None:
             if not (wrapped := self._wrapped_row(layout, 0, known)):
                 return None
             text, count = wrapped
@@ -227,7 +247,7 @@ class _Scan:
 
     def _may_continue(self, layout: Layout, row: str, offset: int) -> bool:
         text = self._text(offset)
-        if not text or self._cut(layout, text) is not None or _RULER.fullmatch(text):
+        if not text or layout.cut(text) is not None or _RULER.fullmatch(text):
             return False
         in_brackets = row.rfind("(") > row.rfind(")") or (text.endswith(")") and "(" in text)
         return (in_brackets or not is_prose(text)) and not self.format.layout_of(self.lines[self.position + offset])
@@ -239,12 +259,6 @@ class _Scan:
         """A terminal breaks at its width, in mid-word; a mail program breaks at a space. The likelier comes first."""
         spaced = f"{text} {self._text(offset).lstrip()}"
         return [text + self._text(offset), spaced] if self.margins.is_in_word(self.position + offset) else [spaced]
-
-    def _cut(self, layout: Layout, text: str) -> Cells | None:
-        """Each line is looked at twice, as the possible rest of a row and as a row, but cut once."""
-        if self.last_cut[0] is not layout or self.last_cut[1] is not text:
-            self.last_cut = layout, text, layout.cut(text)
-        return self.last_cut[2]
 
     def _text(self, offset: int) -> str:
         index = self.position + offset

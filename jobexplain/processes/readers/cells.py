@@ -68,9 +68,13 @@ _remembered = functools.lru_cache(maxsize=4096)
 def seconds_in(cell: str | None) -> float | None:
     if not cell or len(cell) > 30:
         return None
+    minutes, _, seconds = cell.partition(":")
+    if minutes.isdecimal() and seconds.isdecimal():
+        return int(minutes) * 60.0 + int(seconds)
     if hours := _HOURS_FIRST.fullmatch(cell):
         return int(hours[1]) * 3600.0 + int(hours[2]) * 60 + int(hours[3] or 0)
-    return parse_duration(f"{cell}h" if _DAYS_FIRST.fullmatch(cell) else cell.replace("+", " "))
+    duration = parse_duration(f"{cell}h" if _DAYS_FIRST.fullmatch(cell) else cell.replace("+", " "))
+    return duration and round(duration, 2)
 
 
 @_remembered
@@ -78,8 +82,9 @@ def percent_in(cell: str | None) -> float | None:
     return parse_number(cell.rstrip("%.,")) if cell else None
 
 
-@_remembered
 def bytes_in(cell: str | None) -> int | None:
+    if cell and len(cell) < 20 and cell.isdecimal():
+        return int(cell) << 10
     return parse_size(cell.rstrip("+-"), "k") if cell else None
 
 

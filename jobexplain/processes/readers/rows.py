@@ -1,8 +1,10 @@
 """Turns the rows of ps, top and htop into processes, and tells where one listing ends and the next begins."""
 
+import operator
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -19,6 +21,14 @@ _ART = re.compile(r"[|│\s]*?(?P<branch>\\{0,2}_|`-|[|`]--|[├└]─|[|,]-)(?
 _ART_STARTS = frozenset("\\_|│`├└,")
 _LEVEL_WIDTHS = {"_": 4, "`-": 4, "--": 2}
 _HTOP_LEVEL_WIDTH = 3
+_USUAL_FIELDS = ("pid", "command", "user", "state", "tty", "start", "time", "percent", "memory")
+_RARE_FIELDS: dict[str, Callable[[str | None], Any]] = {
+    "ppid": parse_int,
+    "elapsed": seconds_in,
+    "processor": parse_int,
+    "wait_channel": word_in,
+    "thread_count": lambda cell: parse_int((cell or "").partition("/")[0]),
+}
 
 
 class Footprint(Struct, frozen=True, gc=False):
@@ -52,13 +62,13 @@ class Table:
 def tables_of(rows: Iterable[Row], sampled: bool = False) -> Iterator[Table]:
     """`sampled` says that %CPU is over a short window, as in top, and not over the process's life."""
     table: Table | None = None
-    seen: dict[tuple[int | None, int | None], Process] = {}
+    seen: dict[int | None, Process] = {}
     for row in rows:
         if table is None or row.layout is not table.layout:
             yield from [table] if table else []
             table, seen, columns = Table(row.layout), {}, _Columns(row.layout, sampled)
         task = columns.task(row)
-        key = task.process.pid, task.tid
+        key = task.tid or task.process.pid
         if key in seen and _begins_again(task, seen[key], table.tasks[-1].process):
             yield table
             table, seen = Table(row.layout), {}
@@ -70,7 +80,7 @@ def tables_of(rows: Iterable[Row], sampled: bool = False) -> Iterator[Table]:
 def _begins_again(task: Task, namesake: Process, previous: Process) -> bool:
     """A PID that comes again starts a later listing, unless it is a thread's row or the PID was reused."""
     process = task.process
-    if process.pid is None:
+    if process.pid is None or namesake.pid is None:
         return False
     if process.line.number - previous.line.number > 2:
         return True
@@ -92,38 +102,37 @@ class _Columns:
         # With `comm` and `args` both listed, the last has the arguments.
         if layout.names[-1] in FIELDS["command"][1].split():
             self.name["command"] = layout.names[-1]
+        self.usual = operator.itemgetter(*(self.name[key] for key in _USUAL_FIELDS))
+        self.rare = [(key, self.name[key], parse) for key, parse in _RARE_FIELDS.items() if self.name[key]]
 
     def task(self, row: Row) -> Task:
-        name, cell = self.name, row.cells.get
-        command, depth = cell(name["command"]), None
+        cells, name = row.cells, self.name
+        cells[""] = None  # what a field without a column reads
+        pid, command, user, state, tty, start, time, percent, memory = self.usual(cells)
+        more = {key: parse(cells[column]) for key, column, parse in self.rare} if self.rare else {}
         if command and command[0] in _ART_STARTS:
-            command, depth = self._undrawn(command, row.line.text)
-        percent = percent_in(cell(name["percent"]))
+            command, more["drawn_depth"] = self._undrawn(command, row.line.text)
+        if command and "  " in command:
+            command = " ".join(command.split())
+        if (cgroup := cells[name["cgroup"]]) and (job := job_in_cgroup(cgroup)):
+            more["scheduler"], more["job"] = job
+        more["cpu_percent_now" if self.sampled else "cpu_percent"] = percent_in(percent)
         process = Process(
             line=row.line,
-            pid=parse_int(cell(name["pid"])),
-            command=" ".join(command.split()) if command and command != "-" else None,
-            ppid=parse_int(cell(name["ppid"])) if name["ppid"] else None,
-            drawn_depth=depth,
-            user=word_in(cell(name["user"])),
-            state=state_in(cell(name["state"])),
-            tty=word_in(cell(name["tty"])),
-            start=word_in(cell(name["start"])),
-            elapsed=seconds_in(cell(name["elapsed"])),
-            cpu_seconds=seconds_in(cell(name["time"])),
-            cpu_percent=None if self.sampled else percent,
-            cpu_percent_now=percent if self.sampled else None,
-            memory=bytes_in(cell(name["memory"])),
-            processor=parse_int(cell(name["processor"])) if name["processor"] else None,
-            wait_channel=word_in(cell(name["wait_channel"])),
-            thread_count=parse_int(count.partition("/")[0]) if (count := cell(name["thread_count"])) else None,
+            pid=parse_int(pid),
+            command=command if command and command != "-" else None,
+            user=word_in(user),
+            state=state_in(state),
+            tty=word_in(tty),
+            start=word_in(start),
+            cpu_seconds=seconds_in(time),
+            memory=bytes_in(memory),
+            **more,
         )
-        if (cgroup := cell(name["cgroup"])) and (job := job_in_cgroup(cgroup)):
-            process = structs.replace(process, scheduler=job[0], job=job[1])
         if not self.sampled:
-            return Task(process, parse_int(cell(name["tid"])) if name["tid"] else None)
-        footprint = Footprint(process.user, cell(name["virtual"]), cell(name["memory"]), cell(name["shared"]))
-        return Task(process, process.pid, parse_int(cell(name["tgid"])), footprint)
+            return Task(process, parse_int(cells[name["tid"]]) if name["tid"] else None)
+        footprint = Footprint(process.user, cells[name["virtual"]], memory, cells[name["shared"]])
+        return Task(process, process.pid, parse_int(cells[name["tgid"]]), footprint)
 
     def _undrawn(self, cell: str, text: str) -> tuple[str, int | None]:
         """The command without its forest art, and the depth that the art gives."""
