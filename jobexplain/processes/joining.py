@@ -15,6 +15,7 @@ from jobexplain.processes.roles import role_by_itself
 
 # What a later listing cannot take over from an earlier one, since it held only at that moment.
 _PASSING = {"drawn_depth", "main_thread_ambiguous", "threads"}
+_TELLING = ("work", "launcher", "viewer")  # nodes that boot one image give their daemons the same PIDs
 _MOST_NAMESAKES = 8
 
 
@@ -44,9 +45,6 @@ def hosts_of(listings: Sequence[Listing]) -> list[Host]:
             if len(namesakes := seen.setdefault(process.pid or 0, {})) < _MOST_NAMESAKES or host in namesakes:
                 namesakes[host] = process
     return hosts
-
-
-_TELLING = ("work", "launcher", "viewer")  # nodes that boot one image give their daemons the same PIDs
 
 
 def _most_alike(listing: Listing, telling: list[Process], seen: dict[int, dict[Host, Process]]) -> Host | None:

@@ -12,7 +12,7 @@ _NARROWEST_TERMINAL = 80
 _MOST_SENTENCES = 20
 _OTHER_OUTPUT = re.compile(
     r"\s*+(?:\[?\d{2,4}[-/]\d\d[-/]\d\d|[A-Z][a-z]{2} ++(?:[A-Z][a-z]{2} ++)?\d++ \d\d:|top - \d"  # dates
-    r"|[A-Z][a-z]\w*+=|[A-Za-z][\w-]*+(?: [A-Za-z]\w*+)?: "  # `JobId=7`, `srun: error`
+    r"|[A-Z][a-z]\w*+=\S*+ [A-Z]\S*=|[A-Za-z][\w-]*+(?: [A-Za-z]\w*+)?: "  # `JobId=7 JobName=a`, `srun: error`
     r"|[A-Z%]++(?: ++[A-Z%][^\sa-z]*+){2}|[`~]{3}|[$#>] |\S++ {3,}+\S)"  # headers, fences, prompts, columns
 )
 

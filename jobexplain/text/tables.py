@@ -52,7 +52,8 @@ class TableFormat:
         else:
             words = self._words.findall(text.upper())
         names = self._numbered([self._full_name(word) for word in words])
-        if not self._mostly_known(names) or not self.recognises(names):
+        is_command_line = any(" -" in name for name in names)  # `ps -o pid,user,time`
+        if is_command_line or not self._mostly_known(names) or not self.recognises(names):
             return None
         if sum(name in self.columns for name in names) < 0.75 * len(names) and is_prose(text):
             return None
@@ -250,7 +251,12 @@ class _Scan:
         if not text or layout.cut(text) is not None or _RULER.fullmatch(text):
             return False
         in_brackets = row.rfind("(") > row.rfind(")") or (text.endswith(")") and "(" in text)
-        return (in_brackets or not is_prose(text)) and not self.format.layout_of(self.lines[self.position + offset])
+        return (in_brackets or not is_prose(text)) and not self._is_header(offset)
+
+    def _is_header(self, offset: int) -> bool:
+        """Column names with commas between them are an argument of ps, unless a row follows."""
+        layout = self.format.layout_of(self.lines[self.position + offset])
+        return layout is not None and (layout.delimiter != "," or layout.cut(self._text(offset + 1)) is not None)
 
     def _is_long(self, offset: int) -> bool:
         return len(self._text(offset)) >= NARROWEST_MARGIN or len(self._text(offset).split(maxsplit=5)) >= 5

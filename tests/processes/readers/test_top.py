@@ -1,0 +1,80 @@
+import pytest
+
+from tests.processes.listings import TOP, listings_of, nodes_of, parents_of, processes_of, top
+
+
+def summary(kind="Tasks", total=200):
+    return (
+        "top - 08:00:00 up 3 days,  2:01,  1 user,  load average: 7,50, 7,00, 6,00\n"
+        f"{kind}: {total} total,   9 running, 191 sleeping,   0 stopped,   0 zombie\n"
+        "%Cpu(s): 70,0 us,  1,0 sy,  0,0 ni, 20,5 id,  8,5 wa,  0,0 hi,  0,0 si,  0,0 st\n"
+        "MiB Mem :  64000,0 total,  50000,0 free,   9000,0 used,   5000,0 buff/cache\n\n"
+    )
+
+
+def test_the_summary_gives_the_hosts_load():
+    (listing,) = listings_of(summary() + TOP + top(52))
+    load, (process,) = listing.load, listing.processes
+    assert (load.load_average, load.runnable, load.idle_percent, load.io_wait_percent) == (7.5, 9, 20.5, 8.5)
+    assert (process.cpu_percent_now, process.cpu_percent, process.memory) == (99, None, 401220 << 10)
+    assert listing.partial
+
+
+def test_a_line_for_each_core_gives_their_number():
+    cores = "".join(f"%Cpu{core}  : {100 - idle}.0 us,  0.0 sy, {idle}.0 id\n" for core, idle in enumerate((0, 50)))
+    load = listings_of(cores + TOP + top(52))[0].load
+    assert (load.cpus, load.idle_percent) == (2, 25)
+
+
+@pytest.mark.parametrize(
+    ("cell", "seconds"), [("0:02.97", 2.97), ("4710:43", 282643), ("100,05", 360300), ("2d", 172800)]
+)
+def test_time_is_read_at_every_scale(cell, seconds):
+    assert processes_of(top(52, time=cell))[0].cpu_seconds == seconds
+
+
+def test_the_later_frame_is_the_present():
+    first = summary(total=3) + TOP + top(1, "systemd") + top(52, state="D") + top(53)
+    nodes = nodes_of(first + "\n" + summary(total=2) + TOP + top(1, "systemd") + top(52, time="5:05.00"))
+    assert (nodes[52].process.state, nodes[52].process.cpu_seconds) == ("R", 305)
+    assert (nodes[52].gone, nodes[53].gone) == (False, True)
+
+
+ALIKE = top(54) + top(52) + top(53)
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        (summary("Threads") + TOP + top(53) + top(52) + top(70, memory="100 50 10"), {52: 2, 70: 1}),
+        ("$ top -H -p 50\n" + TOP + top(52) + top(53, memory="912344 401224 18440"), {50: 2}),
+        (ALIKE, {52: 3}),
+        (summary() + TOP + ALIKE, {54: 0, 52: 0, 53: 0}),
+        (top(52) + top(53), {52: 0, 53: 0}),
+        (ALIKE.replace("912344 401220  18440", "913m 352m 38m"), {54: 0, 52: 0, 53: 0}),
+        (ALIKE + top(55, memory="912344 401220 18000"), {54: 0, 52: 0, 53: 0, 55: 0}),
+        (ALIKE.replace(" 99.0", "400.0"), {54: 0, 52: 0, 53: 0}),
+    ],
+    ids=["summary", "prompt", "exact memory", "tasks", "too few", "rounded memory", "one differs", "over one CPU"],
+)
+def test_rows_are_threads_only_on_good_evidence(text, shape):
+    assert {process.pid: len(process.threads) for process in processes_of(text)} == shape
+
+
+def test_forest_mode_gives_parents():
+    rows = top(10, "a") + top(11, " `- b") + top(12, "     `- c") + top(13, " `- d")
+    assert parents_of(summary() + TOP + rows) == {10: None, 11: 10, 12: 11, 13: 10}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PID COMMAND %CPU TIME #TH #WQ #PORTS MEM PURG PPID STATE\n52 solve 99.0 01:05.00 4/1 0 21 12M+ 0B 1 running",
+        "PID  PPID USER     STAT   VSZ %VSZ CPU %CPU COMMAND\n52 1 ann R 12m 1% 0 99% solve",
+        "PID USER PRI NI VIRT RES SHR S CPU% MEM% TIME+ Command\n52 ann 20 0 912M 12M 9000 R 99.0 0.1 1h02:33 solve",
+    ],
+    ids=["macOS", "busybox", "htop"],
+)
+def test_other_tops_are_read(text):
+    (process,) = processes_of(text)
+    assert (process.pid, process.command, process.state, process.cpu_percent_now) == (52, "solve", "R", 99)
