@@ -16,6 +16,7 @@ from jobexplain.text.phrases import say_count, say_number, say_share
 
 # With two hardware threads to a core, a busy job reads just under a half.
 _MARGIN = 0.9
+_SHORTEST_MEASURED = 60  # accounting samples every 30 s by default
 _USUAL_CAUSES = "A program that is not parallel, is started without `srun`, or waits for files leaves its CPUs idle."
 
 
@@ -104,7 +105,7 @@ def low_efficiency(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _old_enough(snapshot: Snapshot, job: SlurmJob) -> bool:
-    return (job.elapsed or 0) >= snapshot.thresholds.young_seconds
+    return (job.elapsed or 0) >= max(snapshot.thresholds.young_seconds, _SHORTEST_MEASURED)
 
 
 def _fewer_cpus(usage: Usage, busy: float) -> tuple[Fix, ...]:
