@@ -14,9 +14,8 @@ _STATE = (
 )
 _STATES = rf"(?P<state>(?:{_STATE}|<various>)(?:,[a-z-]*+)*+)"
 _LISTED = re.compile(rf"\s*+(?P<name>[A-Za-z][\w.\[\]-]*+) ++{_STATES}(?: ++(?P<rest>.*))?")
-_SUMMARY = re.compile(r"\d++ ++\d++ ++\d++ ++(\S+)/(\S++) ++(\d++)/(\d++) ++\d++/\d++ ++(\d++)/(\d++)")
+_SUMMARY = re.compile(r"\d++ ++\d++ ++\d++ ++([^\s/]++)/(\S++) ++(\d++)/(\d++) ++\d++/\d++ ++(\d++)/(\d++)")
 _SUMMARY_HEADER = re.compile(r"\s*+(?:vnode ++state |mem ++ncpus )")
-_CORES = re.compile(r"(?:^|, ?)([\d,-]++)/")
 
 
 @reader("pbsnodes", "pbsnodes")
@@ -83,5 +82,6 @@ def _left(total: int | None, used: int | None) -> int | None:
 
 def _cores_held(jobs: str) -> int:
     """Torque lists `0/41.server, 1/41.server` or `0-3,8/41.server`."""
-    spans = [span.split("-") for cores in _CORES.findall(jobs) for span in cores.split(",")]
+    lists = [piece.partition(",")[2] for piece in f",{jobs}".split("/")[:-1]]  # each follows the job before
+    spans = [span.strip().split("-") for cores in lists for span in cores.split(",")]
     return sum((parse_int(span[-1]) or 0) - (parse_int(span[0]) or 0) + 1 for span in spans)
