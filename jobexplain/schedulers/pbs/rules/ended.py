@@ -9,6 +9,7 @@ from msgspec import structs
 from jobexplain.model.findings import Evidence, Finding, Fix
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot, derived
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import Kill, PbsJob
 from jobexplain.schedulers.pbs.wording.endings import (
     ENDINGS,
@@ -18,7 +19,7 @@ from jobexplain.schedulers.pbs.wording.endings import (
     PRO_STATUSES,
     TORQUE_STATUSES,
 )
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, TRACE, Meaning, finding_of, quoting
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, TRACE, finding_of, quoting
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_duration, say_signal, say_size
 from jobexplain.text.values import parse_size

@@ -6,8 +6,9 @@ from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.jobs import Job, Link
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot, derived
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import PbsJob
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, TRACE, Meaning, finding_of, quoting
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, TRACE, finding_of, quoting
 from jobexplain.text.phrases import say_list, say_time
 
 _RELATIONS = {"afterok": "the success of", "afternotok": "the failure of", "after": "the start of"}

@@ -9,6 +9,7 @@ from jobexplain.model.findings import Finding
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.fit import Fit
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import PbsJob
 from jobexplain.schedulers.pbs.placement import fit_of
 from jobexplain.schedulers.pbs.wording.comments import (
@@ -20,7 +21,7 @@ from jobexplain.schedulers.pbs.wording.comments import (
     SHORT_OF,
     WAIT,
 )
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, SHOW_NODES, TRACE, Meaning, finding_of, quoting
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, SHOW_NODES, TRACE, finding_of, quoting
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_time
 from jobexplain.text.values import parse_size

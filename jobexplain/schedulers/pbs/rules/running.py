@@ -7,8 +7,9 @@ from msgspec import structs
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import PbsJob
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, TRACE, Meaning, finding_of
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_JOB, TRACE, finding_of
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_share
 

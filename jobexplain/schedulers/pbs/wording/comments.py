@@ -1,7 +1,8 @@
 """Why a queued job does not run, as its comment and the scheduler's log put it."""
 
 from jobexplain.model.findings import Fix
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_NODES, TRACE, Meaning, Phrasebook
+from jobexplain.schedulers.meaning import Meaning
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_NODES, TRACE, Phrasebook
 
 WAIT = Fix("wait", "Wait. The estimate of the start, if PBS has one, may move either way.", "qstat -T {job}")
 SHORTEN = Fix(

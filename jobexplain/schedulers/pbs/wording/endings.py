@@ -1,7 +1,8 @@
 """Why a job ended, by PBS's messages and by its own, negative exit statuses."""
 
 from jobexplain.model.findings import Fix
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, TRACE, Meaning, Phrasebook
+from jobexplain.schedulers.meaning import Meaning
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, TRACE, Phrasebook
 
 _AGAIN = Fix("user", "Submit the job again. The work that it had not saved is lost.")
 _READ_LOGS = Fix("admin", "Look for the error in the log of the job's first node.", "tracejob -n 7 {job}")

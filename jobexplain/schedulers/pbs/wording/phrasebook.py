@@ -1,13 +1,17 @@
-"""Finds what one of PBS's messages means, and makes a finding of it."""
+"""Finds what one of PBS's messages means, and makes a finding of it.
+
+A meaning's texts and commands may hold `{job}`, `{queue}` and the names of its pattern's groups.
+"""
 
 import re
 import shlex
 from collections.abc import Mapping
 from functools import cached_property
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from jobexplain.model.findings import Action, Cause, Confidence, Evidence, Finding, Fix, Step
+from jobexplain.model.findings import Evidence, Finding, Fix, Step
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import PbsJob
 from jobexplain.text.phrases import say_job
 
@@ -17,18 +21,6 @@ SHOW_NODES = Step("pbsnodes -a", "It shows what each node has, what is in use, a
 TRACE = Step("tracejob -n 7 {job}", "On the server's host, it gathers what the logs say about the job.")
 
 _LONGEST_MESSAGE = 600
-
-
-class Meaning(Struct, frozen=True):
-    """Texts and commands may hold `{job}`, `{queue}`, `{nodes}` and the names of the pattern's groups."""
-
-    cause: Cause
-    action: Action
-    says: str  # follows "Job 27 "
-    detail: str
-    fixes: tuple[Fix, ...] = ()
-    next: tuple[Step, ...] = ()
-    confidence: Confidence = "likely"
 
 
 class Phrasebook:

@@ -1,7 +1,8 @@
 """Why qsub refused a job."""
 
 from jobexplain.model.findings import Fix
-from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_NODES, Meaning, Phrasebook
+from jobexplain.schedulers.meaning import Meaning
+from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_NODES, Phrasebook
 
 _NO_JOB = "No job was made, so there is nothing to wait for."
 _SEE_QUEUES = Fix(

@@ -1,6 +1,7 @@
 """Reasons about the cluster: other jobs, nodes, partitions and reservations."""
 
 from jobexplain.model.findings import Fix, Step
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons.meaning import (
     OTHER_PARTITION,
     RELEASE,
@@ -13,7 +14,6 @@ from jobexplain.schedulers.slurm.reasons.meaning import (
     SHOW_QUEUE,
     SHOW_RESERVATIONS,
     START_ESTIMATE,
-    Meaning,
 )
 
 _LEAVE_RESERVATION = Fix(

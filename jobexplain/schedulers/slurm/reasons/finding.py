@@ -7,10 +7,11 @@ from msgspec import structs
 
 from jobexplain.model.findings import Finding
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.reasons.lookup import meaning_of
-from jobexplain.schedulers.slurm.reasons.meaning import SHOW_JOB, SHOW_NODES, SHOW_QUEUE, Meaning
+from jobexplain.schedulers.slurm.reasons.meaning import SHOW_JOB, SHOW_NODES, SHOW_QUEUE
 from jobexplain.text.nodesets import expand
 from jobexplain.text.phrases import say_job
 

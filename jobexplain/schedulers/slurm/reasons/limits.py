@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from jobexplain.model.findings import Fix, Step
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons import meaning as common
-from jobexplain.schedulers.slurm.reasons.meaning import Meaning
 
 Scope = Literal["group", "user", "account", "job", "node", "minimum"]
 Measure = Literal["amount", "minutes", "run_minutes"]

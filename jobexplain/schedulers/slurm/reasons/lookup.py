@@ -3,9 +3,9 @@
 import functools
 import re
 
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons.capacity import CAPACITY
 from jobexplain.schedulers.slurm.reasons.limits import limit_meaning, limit_of
-from jobexplain.schedulers.slurm.reasons.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons.policy import POLICY
 from jobexplain.schedulers.slurm.reasons.progress import PROGRESS
 

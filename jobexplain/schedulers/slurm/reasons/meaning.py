@@ -3,20 +3,7 @@
 Texts and commands may hold `{job}`, `{user}`, `{account}`, `{qos}`, `{partition}` and `{nodes}`.
 """
 
-from msgspec import Struct
-
-from jobexplain.model.findings import Action, Cause, Confidence, Fix, Step
-
-
-class Meaning(Struct, frozen=True):
-    cause: Cause
-    action: Action
-    says: str  # follows "Job 27 "
-    detail: str
-    fixes: tuple[Fix, ...] = ()
-    next: tuple[Step, ...] = ()
-    confidence: Confidence = "likely"  # on the reason alone, which is only what the last attempt to schedule hit
-
+from jobexplain.model.findings import Fix, Step
 
 SHOW_JOB = Step("scontrol show job {job}", "It shows all that the job asks for, and what it waits for.")
 SHOW_NODES = Step("scontrol show node", "It shows what each node has, what is in use, and why a node is out.")

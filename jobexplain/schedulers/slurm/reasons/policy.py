@@ -1,6 +1,7 @@
 """Reasons about the site's rules, other than the limits that name their resource."""
 
 from jobexplain.model.findings import Fix, Step
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons.meaning import (
     OTHER_ACCOUNT,
     OTHER_PARTITION,
@@ -12,7 +13,6 @@ from jobexplain.schedulers.slurm.reasons.meaning import (
     SHOW_NODES,
     SHOW_PARTITION,
     START_ESTIMATE,
-    Meaning,
 )
 
 _SHOW_LIMITS = Step("scontrol show assoc_mgr", "It shows the limits of each account and QOS, and their use.")

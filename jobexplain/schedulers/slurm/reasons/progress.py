@@ -1,12 +1,12 @@
 """Reasons about the job's own course: holds, dependencies, preparation and earlier runs."""
 
 from jobexplain.model.findings import Fix
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.slurm.reasons.meaning import (
     RELEASE,
     SHOW_BUFFER,
     SHOW_JOB,
     SHOW_RUNS,
-    Meaning,
 )
 
 _MEND_NODE = Fix("admin", "Look in the slurmctld and slurmd logs for this job, and mend the node that they blame.")
