@@ -18,6 +18,9 @@ class SlurmLab(Lab):
         script = shlex.split(os.environ.get("SLURM_LAB", "")) or [str(HERE / "slurm-lab")]
         super().__init__("slurm", "login", script, "LAB_DIR", "/tmp/slurm-lab")
 
+    def state(self, job):
+        return self.admin("squeue", "-h", "-t", "all", "-j", job, "-o", "%T")
+
 
 @pytest.fixture(scope="session")
 def slurm_lab():

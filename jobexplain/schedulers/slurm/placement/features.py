@@ -47,3 +47,7 @@ def variants(expression: str) -> list[str]:
 def counts(expression: str) -> dict[str, int]:
     """How many of the job's nodes must have each counted feature."""
     return {name: int(count) for name, count in _COUNTED.findall(expression)} if "*" in expression else {}
+
+
+def names(expression: str) -> frozenset[str]:
+    return frozenset(token.partition("*")[0] for token in _TOKEN.findall(expression) if token not in "&,|()[]")

@@ -1,10 +1,11 @@
 """The running jobs that hold what a waiting job needs, and when enough of it is back."""
 
-import heapq
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -14,7 +15,6 @@ from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.placement.packing import Part, Tally
 from jobexplain.schedulers.slurm.placement.pools import Pool, Room, free_of
 from jobexplain.schedulers.slurm.placement.trial import Trial
-from jobexplain.schedulers.slurm.tres import Amounts
 
 _MOST_RECOUNTS = 50
 
@@ -64,15 +64,31 @@ def held(job: SlurmJob, resource: str) -> float:
     return (total or 0) / len(job.hosts or "1")
 
 
+class _End(Struct, frozen=True, gc=False):
+    """A moment at which a node's first `count` jobs have ended, and it has this many CPUs free."""
+
+    time: datetime
+    cpus: float
+    count: int
+    node: Node
+    pool: Pool
+
+
 @derived
-def _ends(snapshot: Snapshot, pool: Pool) -> list[tuple[datetime, str, int]]:
-    """When the first, second and later jobs of each node end."""
-    jobs = jobs_by_node(snapshot)
-    return sorted(
-        (latest_end(snapshot, job) or datetime.max, node.name, index)
-        for node in pool.nodes
-        for index, job in enumerate(jobs.get(node.name, ()))
-    )
+def _ends(snapshot: Snapshot, pools: tuple[Pool, ...]) -> list[_End]:
+    ends = (end for pool in pools for end in _pool_ends(snapshot, pool))
+    return sorted(ends, key=attrgetter("time"))
+
+
+@derived
+def _pool_ends(snapshot: Snapshot, pool: Pool) -> list[_End]:
+    ends = []
+    for room, node in itertools.chain.from_iterable(pool.shelves):
+        jobs, cpus = jobs_by_node(snapshot).get(node.name, ()), room["cpu"]
+        for count, job in enumerate(jobs, 1):
+            cpus = cpus + held(job, "cpu") if count < len(jobs) else math.inf
+            ends.append(_End(latest_end(snapshot, job) or datetime.max, cpus, count, node, pool))
+    return sorted(ends, key=attrgetter("time"))
 
 
 @derived
@@ -80,41 +96,38 @@ def release_of(snapshot: Snapshot, trial: Trial) -> Release | None:
     """End the running jobs one by one, until the request fits. None if the input shows too few of them."""
     jobs = jobs_by_node(snapshot)
     parts = {part.pool: part for part in trial.open}
-    offers: dict[str, tuple[Amounts, bool]] = {}
-    for part in trial.open:
-        rooms = (entry for shelf in part.pool.shelves if shelf[0][0]["cpu"] for entry in shelf)
-        offers |= {node.name: (offer, part.pool.mandatory) for room, node in rooms if (offer := part.offer(room))}
-    rough = Tally(trial.demand, trial.mandatory).fill(offers.values())
-    ended: dict[str, tuple[Node, int]] = {}
+    cpus = {pool: pool.total["cpu"] if "node" in part.least else part.least["cpu"] for pool, part in parts.items()}
+    offers = {node.name: (offer, pool.mandatory) for pool, part in parts.items() for node, offer in part.offers_now()}
+    # This one counts a node again each time that it grows, so it only tells when a true count is worth making.
+    hopeful = Tally(trial.demand, trial.mandatory).fill(offers.values())
+    ended: dict[str, _End] = {}
     recounts = 0
-    timeline = heapq.merge(*(_labelled(_ends(snapshot, pool), pool) for pool in parts), key=lambda end: end[0])
-    for time, name, index, pool in timeline:
-        node = snapshot.get(Node, name)
-        offer = parts[pool].offer(_after(parts[pool], node, jobs[name], index + 1)) if node else None
-        if not node or not offer or offers.get(name, (None,))[0] == offer:
+    for end in _ends(snapshot, tuple(parts)):
+        if end.cpus < cpus[end.pool]:
             continue
-        offers[name], ended[name] = (offer, pool.mandatory), (node, index + 1)
-        rough.add(offer, pool.mandatory)  # counts a node again when it grows, so it is only a sign
-        if (
-            rough.met
-            and (recounts := recounts + 1) <= _MOST_RECOUNTS
-            and Tally(trial.demand, trial.mandatory).fill(offers.values()).met
-        ):
-            makers = {job.id: job for name, (_, count) in ended.items() for job in jobs[name][:count]}
-            return Release(
-                list(makers.values()), [node for node, _ in ended.values()], None if time == datetime.max else time
-            )
+        part, name = parts[end.pool], end.node.name
+        offer = part.offer(_after(part, end.node, jobs[name], end.count))
+        if not offer or offers.get(name) == (offer, end.pool.mandatory):
+            continue
+        offers[name], ended[name] = (offer, end.pool.mandatory), end
+        hopeful.add(*offers[name])
+        if not hopeful.met:
+            continue
+        if (hopeful := Tally(trial.demand, trial.mandatory).fill(offers.values())).met:
+            makers = {job.id: job for name, last in ended.items() for job in jobs[name][: last.count]}
+            time = None if end.time == datetime.max else end.time
+            return Release(list(makers.values()), [last.node for last in ended.values()], time)
+        if (recounts := recounts + 1) > _MOST_RECOUNTS:
+            break
     return None
-
-
-def _labelled(ends: Iterable[tuple[datetime, str, int]], pool: Pool) -> Iterable[tuple[datetime, str, int, Pool]]:
-    return ((*end, pool) for end in ends)
 
 
 def _after(part: Part, node: Node, jobs: Sequence[SlurmJob], count: int) -> Room:
     """What a node has free once the first `count` of its jobs have ended."""
-    total, free = part.pool.total, free_of(node, part.pool.total)
-    if count == len(jobs) and sum(held(job, "cpu") for job in jobs) >= (node.cpus_used or 0) / 2:
+    total = part.pool.total
+    # If most of its CPUs in use are unaccounted for, the input does not show all its jobs.
+    if count == len(jobs) and sum(held(job, "cpu") or math.inf for job in jobs) >= (node.cpus_used or 0) / 2:
         return total
+    free = free_of(node, total)
     back = {name: sum(held(job, name) for job in jobs[:count]) for name in part.least if name != "node"}
     return Room(free | {name: min(free[name] + amount, total[name]) for name, amount in back.items()})

@@ -2,13 +2,11 @@
 
 import heapq
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 from msgspec import Struct
 
+from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.placement import features
 from jobexplain.schedulers.slurm.placement.demand import Demand
 from jobexplain.schedulers.slurm.placement.pools import Pool, Room
@@ -24,33 +22,28 @@ class Sharing(Struct, frozen=True):
     max_cpus: float = math.inf
 
 
-@dataclass(eq=False)
 class Part:
     """A request's part on each node of one pool."""
 
-    demand: Demand
-    sharing: Sharing
-    pool: Pool
+    def __init__(self, demand: Demand, sharing: Sharing, pool: Pool) -> None:
+        self.demand, self.sharing, self.pool = demand, sharing, pool
+        known = pool.features
+        self.has_features = not demand.features or (None if known is None else features.matches(demand.features, known))
+        self._counted = {f"feature/{name}": known is None or name in known for name in features.counts(demand.features)}
+        self._threads = pool.nodes[0].threads_per_core or 1
+        # A job that uses one thread of a core still holds them all.
+        self._thread_cost = max(self._threads / (demand.threads_per_core or self._threads), 1)
+        task = {"cpu": demand.cpus_per_task * self._thread_cost, "mem": demand.cpus_per_task * demand.memory_per_cpu}
+        self.per_task = self._with_gpu_needs(task | dict(demand.gres_per_task))
+        self.least = self._least()
+        self.when_empty = None if self.has_features is False else self.offer(pool.total)
 
-    @cached_property
-    def has_features(self) -> bool | None:
-        known = self.pool.nodes[0].features
-        return not self.demand.features or (None if known is None else features.matches(self.demand.features, known))
-
-    @cached_property
-    def per_task(self) -> Amounts:
-        demand = self.demand
-        amounts = {"cpu": demand.cpus_per_task * self._thread_cost, "mem": demand.cpus_per_task * demand.memory_per_cpu}
-        return self._with_gpu_needs(amounts | dict(demand.gres_per_task))
-
-    @cached_property
-    def least(self) -> Amounts:
+    def _least(self) -> Amounts:
         """What a node must have to take any part in the job."""
         demand, total = self.demand, self.pool.total
         alone = demand.max_nodes == 1
-        tasks = demand.tasks if alone else max(demand.tasks_per_node * (demand.gres_per_task != ()), 1)
-        cpus = max(demand.cpus_per_node, tasks * demand.cpus_per_task)
-        held = cpus * self._thread_cost
+        tasks = demand.tasks if alone else (demand.gres_per_task and demand.tasks_per_node) or 1
+        held = max(demand.cpus_per_node, tasks * demand.cpus_per_task) * self._thread_cost
         if self.sharing.whole_cores:
             held = math.ceil(held / self._threads) * self._threads
         memory = demand.memory_per_node if demand.memory_per_node < math.inf else total.get("mem", 0)
@@ -60,14 +53,22 @@ class Part:
         whole = demand.whole_nodes or self.sharing.whole_nodes
         return self._with_gpu_needs(amounts | {"disk": demand.tmp_disk, "node": whole})
 
+    def _with_gpu_needs(self, amounts: dict[str, float]) -> Amounts:
+        if self.demand.cpus_per_gpu or self.demand.memory_per_gpu:
+            gpus = sum(amount for name, amount in amounts.items() if name.partition(":")[0] == "gres/gpu")
+            amounts["cpu"] = max(amounts["cpu"], gpus * self.demand.cpus_per_gpu)
+            amounts["mem"] = max(amounts["mem"], gpus * self.demand.memory_per_gpu)
+        return {name: amount for name, amount in amounts.items() if amount}
+
     def offer(self, room: Room) -> Amounts | None:
         """How much of each of the job's totals a node with this room can take. None if it can take no part."""
-        if any(room[name] < amount for name, amount in self.least.items()):
-            return None
+        for name, amount in self.least.items():
+            if room[name] < amount:
+                return None
         cpus, demand = min(room["cpu"], self.sharing.max_cpus), self.demand
         if cpus < self.least["cpu"]:
             return None
-        fitting = ((cpus if name == "cpu" else room[name]) / amount for name, amount in self.per_task.items())
+        fitting = [(cpus if name == "cpu" else room[name]) / amount for name, amount in self.per_task.items()]
         offer = {"tasks": min(*fitting, demand.tasks_per_node or demand.tasks, demand.tasks) // 1, **self._counted}
         for name, wanted in demand.gres_per_job:
             by_cpus = cpus / demand.cpus_per_gpu if demand.cpus_per_gpu else wanted
@@ -75,42 +76,17 @@ class Part:
             offer[name] = min(room[name], by_cpus, by_memory, wanted) // 1
         return offer
 
-    @cached_property
-    def when_empty(self) -> Amounts | None:
-        return None if self.has_features is False else self.offer(self.pool.total)
-
-    def offers_now(self, freed: Collection[str] = ()) -> Iterator[Amounts]:
+    def offers_now(self, freed: Collection[str] = ()) -> Iterator[tuple[Node, Amounts]]:
         """One for each node that has room, were the `freed` resources not in use at all."""
         restored = {name: self.pool.total[name] for name in (*freed, *self.sharing.uncounted)}
         for shelf in self.pool.shelves:
             if "cpu" not in restored and shelf[0][0]["cpu"] < self.least["cpu"]:
                 return
-            for count, (room, _) in enumerate(shelf):
-                if count >= self.demand.max_nodes or not (
-                    offer := self.offer(Room(room | restored) if restored else room)
-                ):
+            for count, (room, node) in enumerate(shelf):
+                offer = self.offer(Room(room | restored) if restored else room)
+                if not offer or count >= self.demand.max_nodes:
                     break
-                yield offer
-
-    @property
-    def _threads(self) -> int:
-        return self.pool.nodes[0].threads_per_core or 1
-
-    @property
-    def _thread_cost(self) -> float:
-        """A job that uses one thread of a core still holds them all."""
-        return max(self._threads / (self.demand.threads_per_core or self._threads), 1)
-
-    @cached_property
-    def _counted(self) -> Amounts:
-        known = self.pool.nodes[0].features
-        return {f"feature/{name}": known is None or name in known for name in features.counts(self.demand.features)}
-
-    def _with_gpu_needs(self, amounts: dict[str, float]) -> Amounts:
-        gpus = sum(amount for name, amount in amounts.items() if name.partition(":")[0] == "gres/gpu")
-        amounts["cpu"] = max(amounts["cpu"], gpus * self.demand.cpus_per_gpu)
-        amounts["mem"] = max(amounts["mem"], gpus * self.demand.memory_per_gpu)
-        return {name: amount for name, amount in amounts.items() if amount}
+                yield node, offer
 
 
 class Tally:
@@ -119,7 +95,7 @@ class Tally:
     def __init__(self, demand: Demand, mandatory: int) -> None:
         counted = {f"feature/{name}": count for name, count in features.counts(demand.features).items()}
         self.wanted: Amounts = {"tasks": demand.tasks, **dict(demand.gres_per_job), **counted}
-        self.sums: Counter[str] = Counter()
+        self.sums = dict.fromkeys(self.wanted, 0)
         self.nodes = 0
         self._demand = demand
         self._missing = mandatory

@@ -38,6 +38,7 @@ class Pool:
     nodes: list[Node]
     service: Service | None
     reservations: frozenset[str]
+    features: frozenset[str] | None  # of those that matter to the job
     mandatory: bool  # the job names these nodes
 
     @cached_property
@@ -98,7 +99,9 @@ def _gres_used(node: Node, name: str) -> float | None:
     return used.get(name, used.get(kind) if used.get(kind) == 0 or has[name] == has[kind] else None)
 
 
-def pools_of(snapshot: Snapshot, names: Iterable[str], mandatory: bool = False) -> list[Pool]:
+def pools_of(
+    snapshot: Snapshot, names: Iterable[str], mattering: frozenset[str], mandatory: bool = False
+) -> list[Pool]:
     reserved = _reservations_by_node(snapshot)
     pools: dict[Hashable, Pool] = {}
     for name in names:
@@ -107,18 +110,21 @@ def pools_of(snapshot: Snapshot, names: Iterable[str], mandatory: bool = False) 
         if not reserved and node.flags:
             reservations = node.flags & {"MAINTENANCE", "RESERVED"}
         gres = node.gres and tuple(node.gres.items())
-        hardware = (node.cpus, node.threads_per_core, node.memory, node.tmp_disk, node.features, gres or gres is None)
-        key = (service, reservations, hardware)
+        features = node.features and node.features & mattering
+        hardware = (node.cpus, node.threads_per_core, node.memory, node.tmp_disk, gres or gres is None)
+        key = (service, reservations, features, hardware)
         if key not in pools:
-            pools[key] = Pool([], service, reservations, mandatory)
+            pools[key] = Pool([], service, reservations, features, mandatory)
         pools[key].nodes.append(node)
     return list(pools.values())
 
 
 @derived
-def partition_pools(snapshot: Snapshot, partition: str, without: tuple[str, ...]) -> list[Pool]:
+def partition_pools(
+    snapshot: Snapshot, partition: str, without: tuple[str, ...], mattering: frozenset[str]
+) -> list[Pool]:
     left_out = set(without)
-    return pools_of(snapshot, (name for name in members(snapshot, partition) if name not in left_out))
+    return pools_of(snapshot, (name for name in members(snapshot, partition) if name not in left_out), mattering)
 
 
 @derived

@@ -71,8 +71,8 @@ def _state(part: Part, node: Node) -> Check:
 
 def _fixed_checks(trial: Trial, part: Part) -> Iterator[Check]:
     if wanted := trial.demand.features:
-        known = part.pool.nodes[0].features
-        has = "unknown" if known is None else ",".join(sorted(known)) or "none"
+        known = part.pool.features
+        has = "unknown" if known is None else ",".join(sorted(known)) or "none of them"
         yield check_condition("Features", part.has_features, wanted, has)
     if part.least["cpu"] > part.sharing.max_cpus:
         yield check_condition("CPU limit", False, say_number(part.least["cpu"]), f"at most {part.sharing.max_cpus}")

@@ -58,7 +58,7 @@ class Trial:
         return Tally(self.demand, self.mandatory).fill(itertools.chain.from_iterable(offers))
 
     def now(self, parts: Iterable[Part], freed: Collection[str] = ()) -> Tally:
-        offers = ((offer, part.pool.mandatory) for part in parts for offer in part.offers_now(freed))
+        offers = ((offer, part.pool.mandatory) for part in parts for _, offer in part.offers_now(freed))
         return Tally(self.demand, self.mandatory).fill(offers)
 
     @cached_property
@@ -110,9 +110,10 @@ def _pools(snapshot: Snapshot, demand: Demand, name: str, own: Reservation | Non
     partition = snapshot.get(Partition, name)
     whole_list = partition is not None and partition.nodes is not None
     named = [node for node in demand.required if node in members(snapshot, name) or not whole_list]
-    pools = pools_of(snapshot, named, mandatory=len(demand.required) <= demand.max_nodes)
+    mattering = features.names(demand.features)
+    pools = pools_of(snapshot, named, mattering, mandatory=len(demand.required) <= demand.max_nodes)
     if len(demand.required) < demand.max_nodes:
-        pools += partition_pools(snapshot, name, demand.required + demand.excluded)
+        pools += partition_pools(snapshot, name, demand.required + demand.excluded, mattering)
     if own and own.nodes and not {"FLEX", "ANY_NODES"} & {*own.flags}:
         return [pool for pool in pools if own.name in pool.reservations]
     return pools

@@ -73,7 +73,8 @@ class Case:
     def when(self, time: datetime) -> str:
         """`17:42:49 (in 58 min)`."""
         now = self.snapshot.now
-        ahead = f" (in {say_duration((time - now).total_seconds())})" if now and time > now else ""
+        minutes = round((time - now).total_seconds() / 60) if now else 0
+        ahead = f" (in {say_duration(minutes * 60)})" if minutes > 0 else ""
         return say_time(time, present(self.snapshot)) + ahead
 
     def update(self, change: str) -> str:

@@ -131,13 +131,13 @@ def _progress(case: Case, root: Root, upstream: Finding | None) -> str:
     if job is None or job.phase is None:
         return ""
     if upstream:
-        return f", and that job {upstream.title.removeprefix(say_job(job.id)).strip(' .')}"
+        return f"; that job {upstream.title.removeprefix(say_job(job.id)).strip(' .')}"
     if job.phase == "waiting":
-        return f", and that job is still queued{f' (`{job.reason}`)' if job.reason else ''}"
+        return f"; that job is still queued{f' (`{job.reason}`)' if job.reason else ''}"
     if job.phase == "ended":
-        return ", and that job has just ended"
+        return "; that job has just ended"
     end = latest_end(case.snapshot, job)
-    return f", and that job is still running{f', until {case.when(end)} at the latest' if end else ''}"
+    return f"; that job is still running{f', until {case.when(end)} at the latest' if end else ''}"
 
 
 def _lines(case: Case, root: Root) -> list[Line | None]:

@@ -154,7 +154,7 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _stopped(snapshot: Snapshot, partition: Partition) -> Finding | None:
-    pools = partition_pools(snapshot, partition.name, ())
+    pools = partition_pools(snapshot, partition.name, (), frozenset())
     if partition.state in ("DOWN", "INACTIVE"):
         return Finding(
             cause="partition_unavailable",

@@ -46,7 +46,7 @@ def not_permitted(case: Case) -> Iterator[Finding]:
         yield case.finding(
             "not_permitted",
             "user",
-            f"may not run in {case.where}, which takes {gate.has}, and so not {gate.needs}",
+            f"may not run in {case.where}, which does not take {gate.needs}: it takes {gate.has}",
             ["Waiting does not help.", _others(case)],
             lines=[gate.line, case.job.at("account")],
             fixes=[switch and switch(case), move_partition(case), Fix("admin", "Grant access to the partition.")],

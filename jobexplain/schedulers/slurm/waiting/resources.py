@@ -14,6 +14,7 @@ from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import say_jobs, say_need, say_nodes, say_pools
 from jobexplain.text.phrases import say_count, say_list
 
+_FEW_NODES = 32
 _NODES = Step("scontrol show node", "It shows how much of each node's CPUs, memory and GPUs is in use.")
 
 
@@ -27,13 +28,13 @@ def busy(case: Case) -> Iterator[Finding]:
     trial = case.trial
     if not trial or trial.obstacle != "resources_busy":
         return
-    # Far down the line, the jobs that run now are not the ones that it will follow.
-    release = release_of(case.snapshot, trial) if case.job.reason != "Priority" else None
+    # On a large cluster, a job that is not next in line will not follow the jobs that run now.
+    near = case.shown == "resources_busy" or sum(len(part.pool.nodes) for part in trial.open) <= _FEW_NODES
+    release = release_of(case.snapshot, trial) if near else None
     needs, lacks = shortage(case.snapshot, trial)
     if release:
-        holds = f"{say_jobs(release.jobs)} {'frees' if len(release.jobs) == 1 else 'free'} enough on"
-        lacks += f"; {holds} {say_nodes(release.nodes)}"
-        lacks += f" by {case.when(release.time)}" if release.time else " on ending"
+        lacks += f"; it waits for {say_jobs(release.jobs)} on {say_nodes(release.nodes)}"
+        lacks += f" to end, by {case.when(release.time)} at the latest" if release.time else " to end"
     nodes = release.nodes[:3] if release else [part.pool.nodes[0] for part in trial.open[:3]]
     out = tuple(part.pool for part in trial.suited if part.pool.service == "out")
     yield case.finding(
@@ -98,7 +99,7 @@ def _most_free(trial: Trial, short: tuple[str, ...]) -> str:
         rooms = (shelf[0][0] for shelf in part.pool.shelves)
         others += [room[name] for room in rooms if room[name] < part.least.get(name, math.inf)]
     most = max(others, default=0)
-    return f"the most that is free there is {say_need(name, most)}" if most > 0 else "running jobs leave none free"
+    return f"the most that is free there is {say_need(name, most)}" if most > 0 else "none is free"
 
 
 def estimate(case: Case) -> str:
