@@ -46,11 +46,13 @@ class Part:
         held = max(demand.cpus_per_node, tasks * demand.cpus_per_task) * self._thread_cost
         if self.sharing.whole_cores:
             held = math.ceil(held / self._threads) * self._threads
+        whole = demand.whole_nodes or self.sharing.whole_nodes
+        # A job that has a node to itself is given memory for all its CPUs.
+        charged = (max(held, total.get("cpu", 0)) if whole else held) / self._thread_cost
         memory = demand.memory_per_node if demand.memory_per_node < math.inf else total.get("mem", 0)
-        amounts = {"cpu": held, "mem": memory or held / self._thread_cost * demand.memory_per_cpu}
+        amounts = {"cpu": held, "mem": memory or charged * demand.memory_per_cpu}
         amounts |= {name: amount if alone else 1 for name, amount in demand.gres_per_job}
         amounts |= {name: amount * tasks for name, amount in demand.gres_per_task} | dict(demand.gres_per_node)
-        whole = demand.whole_nodes or self.sharing.whole_nodes
         return self._with_gpu_needs(amounts | {"disk": demand.tmp_disk, "node": whole})
 
     def _with_gpu_needs(self, amounts: dict[str, float]) -> Amounts:

@@ -8,7 +8,7 @@ from jobexplain.model.fact import Fact
 from jobexplain.schedulers.slurm.cluster import Partition
 from jobexplain.schedulers.slurm.nodes import NODE_STATE, Node, state_flags
 from jobexplain.schedulers.slurm.readers.values import clocks
-from jobexplain.schedulers.slurm.tres import parse_gres
+from jobexplain.schedulers.slurm.tres import Amounts, parse_gres
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.layout import INTEGER, TEXT, WORD
@@ -104,7 +104,12 @@ def _nodes(row: Row) -> Iterator[Node]:
             threads_per_core=parse_int(get("THREADS") or (get("S:C:T") or "").rpartition(":")[2]),
             memory=parse_size(get("MEMORY"), "m"),
             memory_used=parse_size(get("ALLOCMEM"), "m"),
-            gres=parse_gres(get("GRES")),
-            gres_used=parse_gres(get("GRES_USED")),
+            gres=_gres(get("GRES")),
+            gres_used=_gres(get("GRES_USED")),
             features=frozenset(features.split(",")) - {"(null)"} if features and whole else None,
         )
+
+
+def _gres(cell: str | None) -> Amounts | None:
+    """A list that ends in neither a count nor a remark was cut short."""
+    return parse_gres(cell) if cell and (cell[-1].isdigit() or "(" in cell.rpartition(",")[2]) else None

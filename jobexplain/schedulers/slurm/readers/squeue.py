@@ -10,7 +10,7 @@ from jobexplain.schedulers.slurm.ids import PRINTED_ID, array_throttle
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.readers.values import clocks, job_state, option, totals
 from jobexplain.schedulers.slurm.states import STATE_CODE, STATE_NAME, full_state
-from jobexplain.schedulers.slurm.tres import parse_gres, parse_tres
+from jobexplain.schedulers.slurm.tres import Amounts, parse_gres, parse_tres
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.layout import INTEGER, TEXT, WORD, Layout
@@ -151,16 +151,22 @@ def _request(row: Row) -> dict[str, Any]:
         "cpus_per_task": parse_int(get("CPUS_PER_TASK")),
         "cpus_per_node": parse_int(get("MIN_CPUS")),
         "min_memory": parse_size(get("MIN_MEMORY"), "m"),
-        "gres_per_node": parse_gres(get("TRES_PER_NODE") or get("GRES")),
-        "gres_per_job": parse_gres(get("TRES_PER_JOB")),
-        "gres_per_task": parse_gres(get("TRES_PER_TASK")),
-        "features": _text(get("FEATURES")),
+        "gres_per_node": _gres(row, get("TRES_PER_NODE") or get("GRES")),
+        "gres_per_job": _gres(row, get("TRES_PER_JOB")),
+        "gres_per_task": _gres(row, get("TRES_PER_TASK")),
+        "features": _text(get("FEATURES")) if row.layout.delimiter else None,  # a column may have cut it short
         "oversubscribe": get("OVER_SUBSCRIBE"),
         "required_nodes": None if get("REQ_NODES") is None else expand(get("REQ_NODES")),
         "excluded_nodes": None if get("EXC_NODES") is None else expand(get("EXC_NODES")),
         "licenses": _text(get("LICENSES")),
         "reservation": _text(get("RESERVATION")),
     }
+
+
+def _gres(row: Row, cell: str | None) -> Amounts | None:
+    """A column may have cut the type short, as in `gres/gpu:l`, so only the kind is sure."""
+    gres = parse_gres(cell)
+    return gres if row.layout.delimiter or not gres else {name: gres[name] for name in gres if ":" not in name}
 
 
 def _text(cell: str | None) -> str | None:

@@ -48,6 +48,8 @@ class Case:
     def trial(self) -> Trial | None:
         """The fit test where the job is nearest to starting, if it covers enough nodes to go by."""
         trial, partition = self.best.trial, self.best.partition
+        if trial and trial.obstacle == "request_unsatisfiable" and self.job.reason == "Resources":
+            return None  # Slurm says this only of a job for which it has found nodes, so the input misleads
         if trial is None or self.all_nodes_known:
             return trial
         # sinfo may have been filtered, and a few nodes say nothing of the rest, unless Slurm's reason agrees.
