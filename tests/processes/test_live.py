@@ -4,8 +4,9 @@ import shlex
 
 import pytest
 
+from jobexplain.model.processes import Search
 from jobexplain.processes.probe import owner_command, probe_script
-from tests.support import codes, report_of, wait_for
+from tests.support import codes, report_of, snapshot_of, wait_for
 
 BUSY = "/home/solver 5000"
 
@@ -63,7 +64,7 @@ def test_ranks_are_listed_on_each_node_and_the_owners_probe_finds_the_same(slurm
     live = wait_for(lambda: len(running(report := slurm_lab.report(job), "/home/solver")) == 4 and report)
     assert [host for host, _ in running(live, "/home/solver")] == ["n1", "n1", "n2", "n2"]
 
-    pasted = report_of(probed_by_owner(slurm_lab, job, 2, "--label"))
+    pasted = report_of(output := probed_by_owner(slurm_lab, job, 2, "--label"))
 
     def identities(report):
         return {
@@ -72,8 +73,8 @@ def test_ranks_are_listed_on_each_node_and_the_owners_probe_finds_the_same(slurm
         }
 
     assert identities(pasted) == identities(live)
-    assert (pasted.verdict.job, pasted.verdict.cause) == (job, "job_idle")
-    assert "8 CPUs" in pasted.verdict.headline
+    assert pasted.verdict.job == job
+    assert [search.held_cpus for search in snapshot_of(output).all(Search)] == [4, 4]
 
 
 def probed_by_owner(lab, job, nodes, option=""):

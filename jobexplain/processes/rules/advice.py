@@ -64,9 +64,10 @@ def wait_channels(site: Site, nodes: Sequence[Node]) -> tuple[Step, ...]:
 def probe_steps(workload: Workload) -> tuple[Step, ...]:
     """What the owner can collect where the service account cannot."""
     scheduler, job_id = workload.scheduler, workload.job_id
+    where = "" if scheduler == "slurm" and job_id else " on its node"
     probe = Step(
         owner_command(scheduler, job_id, len((workload.job and workload.job.hosts) or ())),
-        "Run as the job's owner, it lists the job's processes with each thread's own time. "
+        f"Run as the job's owner{where}, it lists the job's processes with each thread's own time. "
         "jobexplain's server has the script at /probe.sh.",
     )
     if not job_id or scheduler not in ("slurm", "gridengine", "hyperqueue"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobexplain.model.findings import Finding
+from jobexplain.model.findings import Finding, Step
 from jobexplain.model.jobs import Job
 from jobexplain.model.processes import Gpu
 from jobexplain.model.rule import rule
@@ -100,6 +100,8 @@ def _say_cpu_work(workload: Workload) -> tuple[str, str]:
         parts.insert(0, f"It uses {say_cpus(use.latest)} of its {say_held(workload.cpus)}.")
     elif use.known:
         parts.insert(0, f"It uses {say_count(round(use.latest, 1), 'CPU')}.")
+    if (queued := total(site.wanted for site in workload.sites).latest - use.latest) >= 0.5:
+        parts.insert(1, f"It was ready to use {say_cpus(queued)} more, but the node had none free.")
     verb = agree(max(len(working), len(nodes)), "is", "are")
     return f"{what} {verb} {'evenly ' if even else ''}busy", " ".join(parts)
 
@@ -125,7 +127,7 @@ def too_young(snapshot: Snapshot) -> Iterator[Finding]:
                 "is still starting looks idle. Ask again in a minute.",
                 sites=workload.sites,
                 lines=lines_of(workload.work),
-                next=probe_steps(workload),
+                next=_more_to_see(workload),
             )
 
 
@@ -153,11 +155,19 @@ def inconclusive(snapshot: Snapshot) -> Iterator[Finding]:
             f"It is not clear whether {say_workload(workload)} works well{say_where(workload.sites)}: "
             f"{_what_is_missing(workload)}.",
             severity="note",
-            detail="No process is seen to be stuck, but missing figures are no sign of health.",
+            detail="No process is seen to be stuck, but that alone is no sign of health.",
             sites=workload.sites,
             lines=lines_of(workload.work or workload.sites[0].nodes) or [gpu.line for gpu in workload.sites[0].gpus],
-            next=(WATCH_GPUS,) if workload.uses_gpus else (*probe_steps(workload), WATCH_THREADS),
+            next=_more_to_see(workload),
         )
+
+
+def _more_to_see(workload: Workload) -> tuple[Step, ...]:
+    """The service account may be kept from the GPUs, so there the owner's probe can add to its own."""
+    if workload.uses_gpus:
+        return WATCH_GPUS, *probe_steps(workload)
+    probed = all(site.search for site in workload.sites)
+    return (WATCH_THREADS,) if probed else (*probe_steps(workload), WATCH_THREADS)
 
 
 def _what_is_missing(workload: Workload) -> str:

@@ -100,7 +100,8 @@ def unused_cpus(workload: Workload) -> Iterator[Finding]:
         return
     if all(site.idle_now for site in sites) or not all(site.whole and site.wanted.known for site in sites):
         return
-    if not workload.wastes(held, total(site.wanted for site in sites)):
+    wanted = total(site.wanted for site in sites)
+    if not workload.wastes(held, wanted):
         return
     use = total(site.got for site in sites)
     programs = [node for site in sites for node in site.programs]
@@ -123,9 +124,9 @@ def unused_cpus(workload: Workload) -> Iterator[Finding]:
         lines=evidence_of(workload, sites),
         fixes=(
             *_more_parallel(workload, held, threads, len(programs)),
-            ask_for_fewer(workload, max(math.ceil(use.higher - 0.1), 1)),
+            ask_for_fewer(workload, max(math.ceil(wanted.higher - 0.1), 1)),
         ),
-        wasted_core_hours=wasted(workload, held - (use.life or use.higher)),
+        wasted_core_hours=wasted(workload, held - (wanted.life or wanted.higher)),
     )
 
 

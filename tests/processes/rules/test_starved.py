@@ -31,6 +31,7 @@ def test_a_job_that_others_crowd_is_itself_healthy():
         ("healthy", "note", "none"),
         ("oversubscribed", "note", "admin"),
     ]
+    assert report.findings[0].detail.startswith("It uses 1.6 of its 4 CPUs. It was ready to use 2.4 more")
 
 
 @pytest.mark.parametrize(("load", "cause"), [(128, "oversubscribed"), (17, "healthy")])
