@@ -79,9 +79,8 @@ _DELETED = Meaning(
     "cancelled",
     "user",
     "was deleted{by}",
-    "Someone, or a program acting for them, ran `qdel` on it.",
+    "Someone ran `qdel` on it. Maui and Moab also delete, as root, a job that breaks a limit.",
     (_AGAIN,),
-    confidence="certain",
 )
 
 _OVER = r"(?:job total)? (?P<amount>\d+(?:[kmgt]?b)?)? (?:secs)? exceeded limit (?P<allowed>\d+(?:[kmgt]b)?)"
