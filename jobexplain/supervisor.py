@@ -30,6 +30,7 @@ class _Child:
     def __init__(self, program: Program, folder: Path) -> None:
         self.program, self.folder = program, folder
         self.quick_exits = 0
+        self.has_worked = False
         self.start()
 
     def start(self) -> None:
@@ -43,10 +44,10 @@ class _Child:
         )
 
     def restart(self) -> None:
-        """One that is killed always comes back. One that keeps giving up at once never will work."""
+        """One that was killed, or has worked before, always comes back: a full disk, say, may clear."""
         name, status = self.program.name, self.process.returncode
-        gave_up = status >= 0 and time.monotonic() - self.started_at < QUICK_SECONDS
-        self.quick_exits = self.quick_exits + 1 if gave_up else 0
+        self.has_worked |= time.monotonic() - self.started_at > QUICK_SECONDS
+        self.quick_exits += status >= 0 and not self.has_worked
         if self.quick_exits >= MOST_QUICK_EXITS:
             raise ExplainError(f"The {name} process does not start. Its messages above say why.")
         print(f"jobexplain: the {name} process ended with status {status}; starting it again", file=sys.stderr)

@@ -14,6 +14,7 @@ from jobexplain.model.errors import BadInput
 from jobexplain.startup import start_django
 from jobexplain.supervisor import Program, supervise
 
+_CHECKOUT = Path(__file__).resolve().parents[2]  # or site-packages, once installed
 _PYTHON = [sys.executable, "-P", "-m"]
 _CELERY = [*_PYTHON, "celery", "--quiet", "--app", "jobexplain.celery"]
 
@@ -46,6 +47,8 @@ def _make_paths_absolute() -> None:
             and (setting in ("DATA_DIR", "CLUSTERS", "ADVICE") or setting.endswith("_FILE"))
         ):
             os.environ[variable] = str(Path(value).expanduser().absolute())
+    if (_CHECKOUT / "manage.py").exists():
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_CHECKOUT), os.environ.get("PYTHONPATH")]))
 
 
 def _listen(config: Config, port: int) -> socket.socket:
@@ -101,6 +104,8 @@ def _announce(config: Config, listener: socket.socket) -> None:
     print(f"jobexplain is at {origin}{config.prefix}/")
     if user := first_staff_account():
         print(f"Sign in as {user.username} (staff) with this one-time link: {origin}{sign_in_path(user)}")
+    if not settings.CLUSTERS:
+        print("It explains pastes. To look jobs up too, set JOBEXPLAIN_CLUSTERS: see docs/settings.md.")
     sys.stdout.flush()
 
 
