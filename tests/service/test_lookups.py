@@ -47,6 +47,21 @@ def test_the_home_page_lists_ones_own_jobs(service, held_job):
     assert "alices-mesh" not in service.get("/", service.bob).text
 
 
+def test_in_a_browser_the_list_fills_in_and_one_click_explains_a_job(service, held_job, browser):
+    page, origin, errors = browser.new_page(), f"http://127.0.0.1:{service.port}", []
+    page.set_default_timeout(90_000)
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.goto(origin + service.sign_in_path())
+    page.goto(f"{origin}/jobs?user=alice")
+    page.get_by_role("button", name="Ask again now").click()
+    page.get_by_label(f"Explain job {held_job}", exact=True).click()
+    page.get_by_role("heading", name=f"Job {held_job}", level=1).wait_for()
+    page.goto(f"{origin}/api/v1/docs")
+    page.get_by_text("/api/v1/reports/{id}").wait_for()
+    page.close()
+    assert errors == []
+
+
 def test_many_look_ups_at_once_ask_for_the_whole_cluster_once(service, slurm_lab, held_job):
     kinds = ("REQUEST_RESERVATION_INFO", "REQUEST_JOB_INFO_SINGLE")
     # Slurm gives times in whole seconds, so an answer from the job's own second might predate it and is not shared.

@@ -7,21 +7,13 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.text.collected_file import write_collected
 from reports.page.examples import EXAMPLES
-from tests.support import ROOT, free_port, need_program
+from tests.support import ROOT, free_port
 
-QUIET_START = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 HEADER = "UID          PID    PPID  C STIME TTY          TIME CMD\n"
 NODE = f"""alice@n1:~$ ps -ef
 {HEADER}root           1       0  0 Mar01 ?        00:00:09 /usr/lib/systemd/systemd
@@ -64,14 +56,6 @@ def home(tmp_path_factory):
             yield address
         finally:
             server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = need_program("chromium", "chromium")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=30_000)
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_START)
 
 
 @pytest.fixture
