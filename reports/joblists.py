@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import groupby, islice
 
 import msgspec
 from django.conf import settings
@@ -12,6 +13,7 @@ from reports.models import JobList, Status
 from reports.work.wake import wake
 
 FRESH_FOR = timedelta(seconds=30)
+FEW = 6
 
 
 class ListedJob(Struct, frozen=True, kw_only=True):
@@ -36,6 +38,11 @@ class RecentJobs:
     @property
     def pending(self) -> bool:
         return any(job_list.pending for job_list in self.lists)
+
+    @property
+    def first_of_each_kind(self) -> list[ListedJob]:
+        """So that a week of failures does not push the current jobs off the home page."""
+        return [job for _, kind in groupby(self.jobs, ListedJob.urgency) for job in islice(kind, FEW)]
 
     @property
     def complete(self) -> bool:

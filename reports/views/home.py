@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 from jobexplain.model.errors import ExplainError
 from reports.accounts.staff import is_staff
 from reports.forms import LookupForm, UploadForm
+from reports.joblists import recent_jobs
 from reports.models import StoredReport
 from reports.submit import submit_lookup, submit_upload
-from reports.views.jobs import brief_context
 from reports.web.refusals import status_of
 
 REPORTS_ON_HOME_PAGE = 10
@@ -55,8 +55,7 @@ def _page(request: HttpRequest, posted: dict[str, forms.Form] | None = None, sta
     context: dict[str, Any] = {"upload_form": UploadForm(), "lookup_form": LookupForm(), **(posted or {})}
     if request.user.is_authenticated:
         name = request.user.username
-        past = StoredReport.objects.filter(
-            Q(owner=name) | Q(requested_by=name) if is_staff(request.user) else Q(owner=name)
-        )
-        context |= {**brief_context(request), "past_reports": past[:REPORTS_ON_HOME_PAGE]}
+        theirs = Q(owner=name) | Q(requested_by=name) if is_staff(request.user) else Q(owner=name)
+        context["past_reports"] = StoredReport.objects.filter(theirs)[:REPORTS_ON_HOME_PAGE]
+        context["recent"] = recent_jobs(name)
     return render(request, "home.html", context, status=status)

@@ -1,7 +1,6 @@
 """A user's recent jobs: one's own, or for staff anyone's."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
@@ -20,7 +19,6 @@ from reports.submit import spend_submission
 from reports.views.lists import page_of, searched
 
 ONE_VISIT = timedelta(minutes=10)
-JOBS_ON_HOME_PAGE = 10
 
 
 @require_safe
@@ -36,12 +34,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
 @login_required
 def brief(request: HttpRequest) -> HttpResponse:
     """The home page's part, for its script to fetch again while the list is being renewed."""
-    return render(request, "jobs/brief.html", brief_context(request))
-
-
-def brief_context(request: HttpRequest) -> dict[str, Any]:
-    recent = recent_jobs(request.user.get_username())
-    return {"recent": recent, "first_jobs": recent.jobs[:JOBS_ON_HOME_PAGE]}
+    return render(request, "jobs/brief.html", {"recent": recent_jobs(request.user.get_username())})
 
 
 @require_POST

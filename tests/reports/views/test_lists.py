@@ -64,6 +64,15 @@ def test_failures_come_first_then_current_jobs_then_the_newest(alice, asked):
     assert listed_jobs(alice, "q=MESH") == ["4", "1"]
 
 
+def test_many_failures_do_not_push_current_jobs_off_the_home_page(alice, cluster, monkeypatch):
+    jobs = [job("1", "still-running", "running", 1), *(job(str(n), "crash", "ended", 2, True) for n in range(2, 40))]
+    monkeypatch.setattr("reports.work.joblists.list_jobs", lambda cluster, user: jobs)
+    alice.get("/")
+    run_worker()
+    home = alice.get("/").text
+    assert ("still-running" in home, "All 39 jobs" in home) == (True, True)
+
+
 def test_an_old_list_is_renewed_and_stays_on_show_if_the_cluster_is_down(alice, asked, monkeypatch):
     def down(cluster, user):
         raise Unreachable("The login host did not answer.")
