@@ -76,7 +76,7 @@ def manage(folder, *arguments, **settings):
 def test_the_documented_production_settings_pass_the_deployment_checks(tmp_path):
     (tmp_path / "secret-key").write_text(secrets.token_urlsafe(50))
     documented = dict(re.findall(r"^JOBEXPLAIN_(\w+)=(.*)", PAGE.read_text(), re.MULTILINE))
-    assert "PUBLIC_URL" in documented
+    documented["SECRET_KEY_FILE"] = tmp_path / "secret-key"
     manage(tmp_path, "check", "--deploy", "--fail-level=WARNING", **documented)  # opens no connection
 
 

@@ -1,10 +1,7 @@
 """Django middleware, from the outside in."""
 
-import logging
-
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -13,8 +10,6 @@ from jobexplain.text.limits import MOST_BYTES
 from reports.accounts.proxy import user_of_proxy
 from reports.accounts.tokens import user_of_token
 from reports.web.refusals import TOO_LARGE, is_api, refusal, refusal_of
-
-logger = logging.getLogger(__name__)
 
 # plotly.js needs inline styles, and data: for a heatmap.
 POLICY = (
@@ -56,12 +51,7 @@ class Refusals(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, ExplainError):
-            return refusal_of(request, error)
-        if isinstance(error, OperationalError):
-            logger.error("The database failed: %s", error)
-            return refusal(request, 503, "The server's database is out of reach or its disk is full. Try again later.")
-        return None
+        return refusal_of(request, error) if isinstance(error, ExplainError) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.status_code != 405:

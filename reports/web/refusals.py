@@ -1,8 +1,10 @@
 """One shape for every refusal: {"error"} from the API, a page elsewhere."""
 
+import sys
 from http import HTTPStatus
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFilesSent
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -65,4 +67,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError):
+        return refusal(request, 503, "The server's database is out of reach or its disk is full. Try again later.")
     return refusal(request, 500, "An error in jobexplain itself stopped this. The server's log has the details.")

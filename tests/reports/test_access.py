@@ -33,6 +33,7 @@ TABLE = [
     ("home", {}, "", PUBLIC),
     ("healthz", {}, "", PUBLIC),
     ("probe", {}, "", PUBLIC),
+    ("how-to-collect", {}, "", PUBLIC),
     ("rules", {}, "", PUBLIC),
     ("rule", {"code": next(iter(RULES))}, "", PUBLIC),
     ("sign-in", {}, "", PUBLIC),

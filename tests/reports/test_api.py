@@ -1,18 +1,23 @@
 import zlib
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
+from msgspec.structs import replace
 
 from jobexplain.explain import NOTHING_RECOGNISED
+from jobexplain.model.errors import BadInput
+from jobexplain.text.collected_file import write_collected
 from jobexplain.text.limits import MOST_BYTES, MOST_FILES
 from reports.accounts.local import account
 from reports.accounts.tokens import new_token
 from reports.models import Allowance, ApiToken, Content, LookUp, StoredReport
 from tests.lab.service import PS
 from tests.reports.app import configure, run_worker
+from tests.support import pasted
 
 pytestmark = pytest.mark.django_db
 REPORTS = "/api/v1/reports"
@@ -57,6 +62,20 @@ def test_several_files_make_one_report_about_the_job_given(client):
 def test_an_empty_binary_or_unknown_file_fails_with_what_to_paste(client, content):
     failed = outcome(client, client.post(REPORTS, {"file": file(content)}))
     assert (failed["status"], failed["error"], failed["report"]) == ("failed", NOTHING_RECOGNISED, None)
+
+
+def test_a_collected_file_claims_no_owner_and_reaches_no_cluster(client, cluster):
+    claimed = replace(pasted(PS), job="28", scheduler="slurm", cluster="lab", owner="bob")
+    headers = bearer("alice")
+    assert outcome(client, post(client, headers, text=write_collected(claimed)), headers)["report"]["cluster"] == "lab"
+    assert StoredReport.objects.values_list("owner", "lane", "job").get() == ("alice", "", "28")
+
+
+def test_input_that_cannot_even_be_opened_fails_with_the_reason(client, monkeypatch):
+    monkeypatch.setattr("reports.submit.read_uploads", Mock(side_effect=BadInput("It is of a later version.")))
+    failed = outcome(client, post(client, text="x"))
+    assert (failed["status"], failed["error"]) == ("failed", "It is of a later version.")
+    assert "It is of a later version." in client.get(failed["url"]).text
 
 
 def test_a_secret_is_masked_before_it_is_stored(client):

@@ -115,6 +115,18 @@ def test_the_parts_run_apart_and_health_needs_a_worker(tmp_path):
         assert "Traceback" not in service.log.read_text()
 
 
+def test_a_public_server_wants_tls_its_own_name_and_a_token(tmp_path):
+    with Service(tmp_path, public_url="https://explain.example.org") as service:
+        service.start("--only", "web")
+        through_proxy = {"Host": "explain.example.org", "X-Forwarded-Proto": "https"}
+        page = fetch(service.port, "GET", "/sign-in", headers=through_proxy)
+        assert ("Secure" in page.headers["Set-Cookie"], "Strict-Transport-Security" in page.headers) == (True, True)
+        assert service.get("/jobs").headers["Location"] == "https://explain.example.org/jobs"
+        assert fetch(service.port, "GET", "/", headers={**through_proxy, "Host": "other.example"}).status == 400
+        assert fetch(service.port, "POST", "/api/v1/reports", "{}", through_proxy | JSON).status == 401
+        assert service.get("/healthz").json["database"]
+
+
 def test_nothing_outlives_a_killed_supervisor(tmp_path):
     with Service(tmp_path) as service:
         supervisor = service.start()
