@@ -48,6 +48,8 @@ class QueueSummary(Named, frozen=True, kw_only=True):
 
 
 class Host(Named, frozen=True, kw_only=True):
+    """A row of qhost. The first is GLOBAL, which is no machine."""
+
     reports: bool  # whether its execution daemon sends load values
     memory: float | None = None
 

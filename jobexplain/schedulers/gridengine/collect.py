@@ -1,8 +1,9 @@
 """The live side: which commands to ask, and in what order."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from jobexplain.model.capture import Capture
 from jobexplain.model.errors import Unreachable
@@ -26,14 +27,13 @@ from jobexplain.schedulers.session import Session
 from jobexplain.text.reading import read_snapshot
 
 _MOST_DETAILED = 200
+_MOST_SURVEYED_IN_DETAIL = 1000
 _SPOOL_COMMAND = "qconf -sconf | sed -n 's/^execd_spool_dir *//p'"
 
 
 def look_up(session: Session, job_id: str) -> Found:
     number = job_id.partition(".")[0]
-    details = session.ask(queries.details([number]))[0]
-    if details.error:
-        raise Unreachable(f"Grid Engine on {session.cluster.name} did not answer: {details.error}")
+    details = _answered(session, session.ask(queries.details([number]))[0])
     whole = _read([details]).get(GridJob, number)
     if whole is None:
         return _look_up_ended(session, job_id)
@@ -62,13 +62,19 @@ def look_up(session: Session, job_id: str) -> Found:
 
 def _look_up_ended(session: Session, job_id: str) -> Found:
     record = session.ask(queries.accounting(job_id.partition(".")[0]))[0]
-    if record.error and "timed out" in record.error:
-        raise Unreachable(f"The accounting of {session.cluster.name} did not answer: {record.error}")
+    if not re.search("not found|No such file", record.error or ""):  # a new cluster has no accounting file yet
+        _answered(session, record)
     snapshot = _read([record])
     jobs = _asked_about(snapshot, job_id)
     owner = session.admit(job_id, jobs[0].owner if jobs else None)
     _ask_last_words(session, snapshot, _read(session.ask_shared(*queries.SETTINGS)), jobs)
     return Found(owner)
+
+
+def _answered(session: Session, capture: Capture) -> Capture:
+    if capture.error:
+        raise Unreachable(f"Grid Engine on {session.cluster.name} did not answer: {capture.error}")
+    return capture
 
 
 def _read(captures: Sequence[Capture]) -> Snapshot:
@@ -124,20 +130,17 @@ def probes(snapshot: Snapshot, job: Job) -> list[Probe]:
 
 
 def list_jobs(session: Session, user: str, ended_within: timedelta) -> None:
-    if error := session.ask(queries.recent_accounting(ended_within, user), queries.listing(user))[-1].error:
-        raise Unreachable(f"Grid Engine on {session.cluster.name} did not answer: {error}")
+    _answered(session, session.ask(queries.recent_accounting(ended_within, user), queries.listing(user))[-1])
 
 
 def survey(session: Session, ended_within: timedelta) -> None:
     everyone = [queries.recent_accounting(ended_within), *queries.holds("*"), queries.quota_use("*")]
-    listing = session.ask(*everyone, *queries.CLUSTER, queries.listing("*"))[-1]
-    if listing.error:
-        raise Unreachable(f"Grid Engine on {session.cluster.name} did not answer: {listing.error}")
-    in_error = dict.fromkeys(
-        job.number for job in _read([listing]).all(GridJob) if job.number and "E" in (job.state or "")
-    )
-    if in_error:
-        session.ask(dataclasses.replace(queries.details(list(in_error)[:_MOST_DETAILED]), cluster_wide=True))
+    listing = _answered(session, session.ask(*everyone, *queries.CLUSTER, queries.listing("*"))[-1])
+    # Errors, start times and caps on tasks are only in `qstat -j`. Jobs in error go first, and then the oldest.
+    waiting = [job for job in _read([listing]).all(GridJob) if job.phase == "waiting"]
+    waiting.sort(key=lambda job: ("E" not in (job.state or ""), job.submitted or datetime.max))
+    if numbers := list(dict.fromkeys(job.number for job in waiting if job.number))[:_MOST_SURVEYED_IN_DETAIL]:
+        session.ask(dataclasses.replace(queries.details(numbers), name="qstat -j WAITING -xml", cluster_wide=True))
 
 
 COLLECTOR = Collector(

@@ -15,6 +15,12 @@ F = TypeVar("F", bound=OfOneJob)
 _MOST_TASKS_COMPARED = 100_000
 
 
+@derived
+def sees_the_whole_cluster(snapshot: Snapshot) -> bool:
+    asked = [capture for capture in snapshot.captures if capture.live and capture.cluster_wide]
+    return any(capture.name.startswith("qstat -F") for capture in asked) and not any(capture.error for capture in asked)
+
+
 def request_of(snapshot: Snapshot, job: GridJob) -> Request:
     return _about(snapshot, Request, job) or Request(line=job.line, number=job.number)
 

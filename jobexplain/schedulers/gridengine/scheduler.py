@@ -32,6 +32,7 @@ SCHEDULER = Scheduler(
         dependencies.dependency,
         never.never_fits,
         queues.queues_unavailable,
+        queues.no_hosts,
         queues.queue_states,
         throttles.throttle,
         capacity.quota,

@@ -15,6 +15,7 @@ from jobexplain.schedulers.gridengine.fit.settings import any_of, is_instance, s
 from jobexplain.schedulers.gridengine.fit.sites import site_of
 from jobexplain.schedulers.gridengine.fit.stock import Site, Stock
 from jobexplain.schedulers.gridengine.fit.want import Want
+from jobexplain.schedulers.gridengine.lookup import sees_the_whole_cluster
 from jobexplain.schedulers.gridengine.names import host_of, short_host
 from jobexplain.text.values import parse_int
 
@@ -46,6 +47,7 @@ class World:
 
 
 EMPTY = World()
+IN_SERVICE = World(["nodes_unavailable"])
 NOW = World(PASSING)
 
 
@@ -93,7 +95,7 @@ class Placement:
         """Each passing obstacle that would keep the job waiting by itself."""
         if not self.possible or self.fits(NOW):
             return []
-        down: list[Cause] = [] if self.fits(World(PASSING[:1])) else [PASSING[0]]
+        down: list[Cause] = [] if self.fits(IN_SERVICE) else [PASSING[0]]
         others = [cause for cause in PASSING[1:] if not self.fits(World([cause] if down else [cause, PASSING[0]]))]
         return down + others or ["resources_busy"]
 
@@ -115,6 +117,15 @@ class Placement:
             if total >= self.slots:
                 break
         return total if led else 0
+
+    def suffices(self, stock: Stock, amount: float | None) -> bool:
+        """Whether that much is enough for one host's part of the job."""
+        slots = self.slots_on_a_host if stock.counted == "slot" else 1
+        return amount is None or amount >= (stock.need.amount or 0) * slots
+
+    def large_enough(self, sites: list[Site]) -> list[Site]:
+        """Without those that are too small anyway, unless the job needs several of them together."""
+        return [site for site in sites if all(self.suffices(stock, stock.total) for stock in site.stocks)] or sites
 
     def largest(self, resource: str) -> float | None:
         """The most of a resource that the job could ask for and still fit an empty cluster."""
@@ -167,7 +178,7 @@ def placement_of(snapshot: Snapshot, want: Want) -> Placement | None:
         for instance in snapshot.all(QueueInstance)
         if any_of(is_instance(snapshot, pattern, instance.name) for pattern in patterns) is not False
     ]
-    if not instances and not (snapshot.live and snapshot.all(QueueInstance)):
+    if not instances and not sees_the_whole_cluster(snapshot):
         return None
     named: list[str | None] = [
         one.name for one in snapshot.all(Settings) if one.kind == "pe" and fnmatchcase(one.name, want.pe or "")

@@ -51,8 +51,9 @@ def read_details(block: Block) -> Iterator[Fact]:
     for number, record in zip(numbers, found, strict=True):
         block.take(*record.span)
         yield from _described(number, record, said.get(number, []))
+    described = set(numbers)
     for number, own in said.items():
-        yield from _remarked(number, own, block.command or "", described=number in numbers[:1000])
+        yield from _remarked(number, own, block.command or "", number in described)
 
 
 def _entry(text: str) -> Entry | None:

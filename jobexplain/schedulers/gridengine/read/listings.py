@@ -8,7 +8,7 @@ from msgspec import structs
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
 from jobexplain.schedulers.gridengine.amounts import parse_amount
-from jobexplain.schedulers.gridengine.cluster import GLOBAL, Host, QueueInstance, offer
+from jobexplain.schedulers.gridengine.cluster import Host, QueueInstance, offer
 from jobexplain.schedulers.gridengine.jobs import STATE, phase_of
 from jobexplain.schedulers.gridengine.names import JOB_NUMBER, is_tasks, mend_instance
 from jobexplain.schedulers.gridengine.read.requests import listed_request, request_field
@@ -135,9 +135,8 @@ class _Listing:
         if host := _HOST.fullmatch(text):
             self._end_instance()
             self.host = host["name"]
-            if self.host != GLOBAL:
-                memory = parse_amount(host["memory"])
-                self.facts.append(Host(line=line, name=self.host, reports=host["load"] != "-", memory=memory))
+            memory = parse_amount(host["memory"])
+            self.facts.append(Host(line=line, name=host["name"], reports=host["load"] != "-", memory=memory))
         elif (row := _INSTANCE.fullmatch(text)) and ("@" in row["name"] or self.host):
             self._end_instance()
             self.instance = QueueInstance(

@@ -14,7 +14,10 @@ _OPENING = re.compile(
     r"|queue instance|[Jj]ob (?:is in|dropped|cannot)|All queues|has no perm|does not request|execution time"
     r"|not all array|PE \"|verification:|no matching pe"
 )
-_REFUSAL = re.compile(r"(?:Unable to (?:run job|read script file because of error)|(?=job rejected:)):? ?(.{3,400})")
+_REFUSAL = re.compile(
+    r"(?:Unable to (?:run job|read script file because of error)"
+    r"|(?=job rejected:|unable to (?:send message to|contact) qmaster)):? ?(.{3,400})"
+)
 _MOST_WRAPS = 3
 
 

@@ -15,6 +15,7 @@ from jobexplain.schedulers.gridengine.remarks import Remark, parse_remark
 from jobexplain.text.values import parse_int
 
 _ARRAY_BIT = 0x80  # of JB_type
+_MOST_GENERAL_REMARKS = 500  # there is one for each full queue instance, and every job shares them
 _YEAR_5000 = 10**11  # Univa counts in milliseconds, and Open Cluster Scheduler in microseconds
 
 
@@ -47,7 +48,7 @@ def _messages(root: Element) -> tuple[dict[str, list[Remark]], tuple[Remark, ...
                 numbers = message.texts("MES_job_number_list", "ULNG_value")
                 for remarks in [own[number] for number in numbers] or [general]:
                     remarks.append(remark)
-    return own, tuple(general)
+    return own, tuple(general[:_MOST_GENERAL_REMARKS])
 
 
 def _job(job: Element, request: Request, clock: Clock | None) -> GridJob:

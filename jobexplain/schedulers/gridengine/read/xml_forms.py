@@ -6,7 +6,7 @@ from jobexplain.model.fact import Fact
 from jobexplain.model.jobs import Clock
 from jobexplain.schedulers.clock import read_clock
 from jobexplain.schedulers.gridengine.amounts import parse_amount
-from jobexplain.schedulers.gridengine.cluster import GLOBAL, Host, QueueInstance, QuotaUse, Reservation, offer
+from jobexplain.schedulers.gridengine.cluster import Host, QueueInstance, QuotaUse, Reservation, offer
 from jobexplain.schedulers.gridengine.jobs import Request
 from jobexplain.schedulers.gridengine.read.rows import Row, jobs_in
 from jobexplain.schedulers.gridengine.read.xml import Element, documents
@@ -126,9 +126,8 @@ def _named(element: Element, tag: str) -> dict[str, str]:
 
 def _host(host: Element) -> Iterator[Fact]:
     name, values = host.attributes.get("name", ""), _named(host, "hostvalue")
-    if name != GLOBAL:
-        load = values.get("load_avg") or values.get("np_load_avg")
-        yield Host(line=host.line, name=name, reports=load != "-", memory=parse_amount(values.get("mem_total")))
+    load = values.get("load_avg") or values.get("np_load_avg")
+    yield Host(line=host.line, name=name, reports=load != "-", memory=parse_amount(values.get("mem_total")))
     for value in host.all("resourcevalue"):
         dominance, resource = value.attributes.get("dominance", ""), value.attributes.get("name", "")
         yield offer(value.line, name, dominance, resource, value.text)

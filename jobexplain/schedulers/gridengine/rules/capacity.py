@@ -1,5 +1,6 @@
 """Jobs that fit, but not now: other jobs hold what they need, or a cap is full."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from datetime import datetime
@@ -14,14 +15,14 @@ from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.fit import Check, Holder
 from jobexplain.schedulers.gridengine.cluster import GLOBAL
 from jobexplain.schedulers.gridengine.fit.conditions import STATE
-from jobexplain.schedulers.gridengine.fit.placement import EMPTY, NOW, Placement, World, placement_of
+from jobexplain.schedulers.gridengine.fit.placement import EMPTY, IN_SERVICE, NOW, Placement, World, placement_of
 from jobexplain.schedulers.gridengine.fit.quotas import quota_stocks
 from jobexplain.schedulers.gridengine.fit.stock import Site, Stock
 from jobexplain.schedulers.gridengine.fit.table import checks_of
 from jobexplain.schedulers.gridengine.fit.usage import holders, tenants
 from jobexplain.schedulers.gridengine.fit.want import SLOTS, Want, want_of
 from jobexplain.schedulers.gridengine.jobs import GridJob
-from jobexplain.schedulers.gridengine.lookup import request_of
+from jobexplain.schedulers.gridengine.lookup import request_of, sees_the_whole_cluster
 from jobexplain.schedulers.gridengine.names import host_of, queue_of, short_host
 from jobexplain.schedulers.gridengine.rules.line import say_place_in_line
 from jobexplain.schedulers.gridengine.rules.subjects import argument, finding, is_eligible, label, waiting
@@ -45,7 +46,7 @@ def blocked_by(snapshot: Snapshot, cause: Cause) -> Iterator[tuple[GridJob, Plac
         placement = placement_of(snapshot, want_of(snapshot, job))
         if placement and cause in placement.obstacles and not request_of(snapshot, job).reservation:
             severity = "blocker" if is_eligible(snapshot, job) else "warning"
-            confidence = "certain" if snapshot.live else "likely"
+            confidence = "certain" if sees_the_whole_cluster(snapshot) else "likely"
             yield job, placement, {"cause": cause, "severity": severity, "confidence": confidence}
 
 
@@ -98,7 +99,7 @@ def _short_of(
     shortage = _shortage(snapshot, placement.want, weight["cause"])
     ids = [holder.job for holder in shortage.holders]
     held_by = (
-        f"; job{'s' if ids[1:] else ''} {say_list(ids, most=3)} hold{'' if ids[1:] else 's'} the rest" if ids else ""
+        f"; job{'s' if ids[1:] else ''} {say_list(ids, most=3)} {'are' if ids[1:] else 'is'} in the way" if ids else ""
     )
     by = (
         f" By their time limits, that is at {say_time(shortage.until, snapshot.now)} at the latest."
@@ -124,38 +125,22 @@ def _short_of(
 def _shortage(snapshot: Snapshot, want: Want, cause: Cause) -> _Shortage:
     placement = placement_of(snapshot, want)
     assert placement
-    in_service = World(["nodes_unavailable"])
-    sites = [site for site in placement.sites if (in_service if placement.fits(in_service) else EMPTY).admits(site)]
-    # Leave out the hosts that are too small for the job anyway.
-    sites = [site for site in sites if all(_suffices(stock, stock.total, placement) for stock in site.stocks)] or sites
-    drawn = [
-        (site, s)
-        for site in sites
-        for s in site.stocks
-        if s.cause == cause and s.free is not None and s.free != s.total
-    ]
-    names = sorted({stock.requirement for _, stock in drawn}, key=lambda name: (name != SLOTS, name))
-    world = {name: World([cause, "nodes_unavailable"], heeds={name, STATE}.__contains__) for name in names}
-    lacking = [stock.requirement for _, stock in drawn if not _suffices(stock, stock.free, placement)]
-    alone = (name for name in names if not _among(placement, sites).fits(world[name]))
-    blocked = [(site, check) for site in sites for check in site.conditions if check.cause == cause]
-    requirement = next(alone, None) if not blocked or lacking else None
-    requirement = requirement or next(iter(lacking), None)
-    if requirement is None and blocked:
-        return _closed(snapshot, blocked)
-    drawn = [pair for pair in drawn if pair[1].requirement == (requirement or SLOTS)] or drawn
+    world = IN_SERVICE if placement.fits(IN_SERVICE) else EMPTY
+    sites = placement.large_enough([site for site in placement.sites if world.admits(site)])
+    stocks = ((site, stock) for site in sites for stock in site.stocks if stock.cause == cause)
+    drawn = [(site, stock) for site, stock in stocks if stock.free not in (None, stock.total)]
+    lacking = [stock.requirement for _, stock in drawn if not placement.suffices(stock, stock.free)]
+    closed = [(site, check) for site in sites for check in site.conditions if check.cause == cause]
+    if closed and not lacking:
+        return _closed(snapshot, closed)
     if not drawn:
         return _Shortage(says="for room under several limits at once", root=SLOTS, holders=[], until=None, lines=[])
-    return _used_up(snapshot, placement, drawn)
-
-
-def _among(placement: Placement, sites: list[Site]) -> Placement:
-    return Placement(placement.want, placement.pe, placement.environment, sites)
-
-
-def _suffices(stock: Stock, amount: float | None, placement: Placement) -> bool:
-    slots = placement.slots_on_a_host if stock.counted == "slot" else 1
-    return amount is None or amount >= (stock.need.amount or 0) * slots
+    # Blame what would keep the job waiting by itself, or else what some host lacks.
+    names = sorted({stock.requirement for _, stock in drawn}, key=lambda name: (name != SLOTS, name))
+    usable = dataclasses.replace(placement, sites=sites)
+    alone = (name for name in names if not usable.fits(World([cause], heeds=name.__eq__)))
+    requirement = next(itertools.chain(alone, lacking, names))
+    return _used_up(snapshot, placement, [pair for pair in drawn if pair[1].requirement == requirement])
 
 
 def _closed(snapshot: Snapshot, blocked: list[tuple[Site, Check]]) -> _Shortage:
@@ -173,7 +158,7 @@ def _closed(snapshot: Snapshot, blocked: list[tuple[Site, Check]]) -> _Shortage:
 
 
 def _used_up(snapshot: Snapshot, placement: Placement, drawn: list[tuple[Site, Stock]]) -> _Shortage:
-    tight = [pair for pair in drawn if not _suffices(pair[1], pair[1].free, placement)] if placement.on_one_host else []
+    tight = [pair for pair in drawn if not placement.suffices(pair[1], pair[1].free)] if placement.on_one_host else []
     drawn = tight or drawn
     best = max((stock for _, stock in drawn), key=lambda stock: stock.free or 0)
     need, queues = best.need, say_list(queue_of(site.instance.name) for site, _ in drawn)

@@ -68,8 +68,9 @@ def dependency(snapshot: Snapshot) -> Iterator[Finding]:
         action: Action = "user" if stuck else "wait"
         request = request_of(snapshot, job)
         root_job = snapshot.get(GridJob, root.number) if root else None
+        # qalter takes no empty list, and job 0 counts as ended.
         drop = (
-            f"qalter -{'hold_jid' if request.predecessors or not numbers else 'hold_jid_ad'} '' {argument(job.number)}"
+            f"qalter -{'hold_jid' if request.predecessors or not numbers else 'hold_jid_ad'} 0 {argument(job.number)}"
         )
         mend = (
             [Fix("user", f"Mend job {root.number} as its own finding says, and let it go.", root.command)]

@@ -30,6 +30,7 @@ _EXIT_CODES = {
     127: "a command was not found",
     100: "Grid Engine takes that as a request to stop the job in an error state",
 }
+_KILLED = {"certain": "was killed", "likely": "was most likely killed", "possible": "may have failed"}
 _MORE = 1.5  # for the next run's request
 _JUDGED_AFTER_SECONDS = 600
 
@@ -122,7 +123,7 @@ def time_limit(snapshot: Snapshot) -> Iterator[Finding]:
         fix = Fix(
             "user", "Ask for more time in the script, within the queue's limit. It may wait longer to start.", more
         )
-        says = f"was killed{_after(job)} because it reached its {kind} limit{limit} (`{ending.resource}`)"
+        says = f"{_KILLED[ending.confidence]}{_after(job)} at its {kind} limit{limit} (`{ending.resource}`)"
         yield _finding(
             snapshot,
             job,
@@ -152,10 +153,7 @@ def out_of_memory(snapshot: Snapshot) -> Iterator[Finding]:
         fix = Fix(
             "user", "Ask for more memory in the script; the figure is for each slot. It may wait longer to start.", more
         )
-        verb = {"certain": "was killed", "likely": "was most likely killed", "possible": "may have failed"}[
-            ending.confidence
-        ]
-        says = f"{verb}{_after(job)} for reaching its memory limit{limit} (`{ending.resource}`){used}"
+        says = f"{_KILLED[ending.confidence]}{_after(job)} at its memory limit{limit} (`{ending.resource}`){used}"
         detail = "It may need more than it had reached when it was stopped."
         yield _finding(snapshot, job, ending, says, detail, "peak_memory", fixes=(fix,), root=ending.resource)
 

@@ -27,10 +27,9 @@ _STAGES = (
     (r"epilog|pestop", 15),
     (r"", 1),
 )
-TIME_LIMITS = ("h_rt", "s_rt", "d_rt", "h_cpu", "s_cpu")
+_TIME_LIMITS = ("h_rt", "s_rt", "d_rt", "h_cpu", "s_cpu")
 _WARNING_SIGNALS = {signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU}
-_NEAR = 0.95
-_ROUND_SECONDS, _KILL_DELAY_SECONDS = 300, 5
+_ROUND_SECONDS, _KILL_DELAY_SECONDS = 600, 5
 
 
 class Ending(Struct, frozen=True):
@@ -74,7 +73,7 @@ def signal_of(job: GridJob, logged: Logged | None) -> int | None:
 def _over(
     snapshot: Snapshot, job: GridJob, resource: str, confidence: Confidence, limit: float | None = None
 ) -> Ending:
-    if resource in TIME_LIMITS:
+    if resource in _TIME_LIMITS:
         return Ending("timeout", confidence, resource, limit or limit_of(snapshot, job, resource))
     return Ending("out_of_memory", confidence, resource, limit or memory_limit(snapshot, job, resource))
 
@@ -88,17 +87,21 @@ def _at_a_limit(snapshot: Snapshot, job: GridJob, failure: int | None, sent: int
             if used is not None and (limit := limit_of(snapshot, job, resource)) and used >= limit * slots - 1:
                 return _over(snapshot, job, resource, "certain" if enforced else "likely")
     for resource in ("h_vmem", "s_vmem"):
-        if (limit := memory_limit(snapshot, job, resource)) and (job.peak_memory or 0) >= limit * _NEAR:
+        limit = memory_limit(snapshot, job, resource)
+        if limit and (job.peak_memory or 0) >= limit * snapshot.thresholds.high_memory_share:
             return _over(snapshot, job, resource, "certain" if enforced else "likely" if kinds else "possible")
-    if not enforced:
-        return None
-    if limit_of(snapshot, job, "h_rt") and job.elapsed is not None:
-        return _over(snapshot, job, "h_vmem", "likely")
+    return _at_an_unseen_limit(snapshot, job, enforced) if kinds == "h" else None
+
+
+def _at_an_unseen_limit(snapshot: Snapshot, job: GridJob, enforced: bool) -> Ending | None:
+    """People choose round time limits, while memory runs out at any moment."""
     if job.elapsed is None:
-        return Ending("unknown", "possible")
-    # People choose round time limits, while memory runs out at any moment.
-    at_round_time = job.elapsed >= _ROUND_SECONDS and job.elapsed % _ROUND_SECONDS <= _KILL_DELAY_SECONDS
-    return _over(snapshot, job, "h_rt", "likely") if at_round_time else _over(snapshot, job, "h_vmem", "possible")
+        return Ending("unknown", "possible") if enforced else None
+    if limit_of(snapshot, job, "h_rt"):
+        return _over(snapshot, job, "h_vmem", "likely") if enforced else None
+    if job.elapsed >= _ROUND_SECONDS and job.elapsed % _ROUND_SECONDS <= _KILL_DELAY_SECONDS:
+        return _over(snapshot, job, "h_rt", "likely")
+    return _over(snapshot, job, "h_vmem", "possible") if enforced else None
 
 
 def _by_itself(snapshot: Snapshot, job: GridJob, failure: int | None, sent: int | None) -> Ending:

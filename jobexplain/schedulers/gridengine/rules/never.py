@@ -17,7 +17,7 @@ from jobexplain.schedulers.gridengine.fit.sites import NOT_OFFERED
 from jobexplain.schedulers.gridengine.fit.stock import Stock
 from jobexplain.schedulers.gridengine.fit.want import SLOTS, Want, want_of
 from jobexplain.schedulers.gridengine.jobs import GridJob
-from jobexplain.schedulers.gridengine.lookup import request_of
+from jobexplain.schedulers.gridengine.lookup import request_of, sees_the_whole_cluster
 from jobexplain.schedulers.gridengine.names import queue_of
 from jobexplain.schedulers.gridengine.rules.subjects import QUEUES_STEP, argument, finding, label, waiting
 from jobexplain.text.phrases import say_count, say_list
@@ -46,10 +46,10 @@ def never_fits(snapshot: Snapshot) -> Iterator[Finding]:
     for job in waiting(snapshot):
         want = want_of(snapshot, job)
         placement = placement_of(snapshot, want)
-        if not placement or placement.possible:
+        if not placement or placement.possible or not placement.sites:
             continue
         blame, request = _blame(snapshot, want), request_of(snapshot, job)
-        whole_picture = snapshot.live and not any(c.error and c.cluster_wide for c in snapshot.captures)
+        whole_picture = sees_the_whole_cluster(snapshot)
         asked = (request.field_lines or {}).get(f"-l {blame.resource}") or request.at(
             "resources" if blame.resource else "pe"
         )
@@ -73,10 +73,6 @@ def never_fits(snapshot: Snapshot) -> Iterator[Finding]:
 def _blame(snapshot: Snapshot, want: Want) -> _Blame:
     placement = placement_of(snapshot, want)
     assert placement
-    if not placement.sites:
-        return _Blame(
-            says=f"it asks for queue {say_list(want.queues)}, which has no hosts", root=f"queue {want.queues[0]}"
-        )
     if not placement.divides and placement.environment and placement.per_host:
         says = f"{_asks_slots(placement)}, which gives slots only in multiples of {placement.per_host}"
         slots = max(placement.slots // placement.per_host, 1) * placement.per_host
@@ -143,11 +139,16 @@ def _too_much(placement: Placement, stocks: list[Stock]) -> _Blame:
         )
         return _Blame(says=f"{_asks_slots(placement)}, but {has}", root=root, lines=lines, slots=most_slots)
     asks = f"{'it gets a default of' if need.by_default else 'it asks for'} {need.say(amount)} of {need.resource}"
+    if need.unit == "time":
+        asks += f" ({spell_amount(need.unit, amount)})"
     multiplied = best.counted == "slot" and placement.slots > 1
     if multiplied:
         asks += f" for each of {placement.slots:,} slots, {need.say(amount * placement.slots)} in all"
-    rivals = "the most on offer is " if len({stock.keeper for stock in short}) > 1 else "there is at most "
-    has = f"{rivals}{need.say(best.total or 0)}, {'on' if best.keeper.startswith('host') else 'in'} {best.keeper}"
+    most = need.say(best.total or 0) + (
+        f" ({spell_amount('time', best.total)})" if need.unit == "time" and best.total else ""
+    )
+    has = f"{best.keeper} {'has' if best.counted and best.cause != 'limit' else 'allows'} at most {most}"
+    has += ", and no other more" if len({stock.keeper for stock in short}) > 1 else ""
     largest = placement.largest(need.resource)
     return _Blame(
         says=f"{asks}, but {has}",

@@ -7,16 +7,18 @@ from typing import Any
 
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Finding, Fix
+from jobexplain.model.jobs import Job
+from jobexplain.model.processes import Listing
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot, derived
-from jobexplain.schedulers.gridengine.cluster import Host, QueueInstance, QueueSummary
+from jobexplain.schedulers.gridengine.cluster import GLOBAL, Host, QueueInstance, QueueSummary
 from jobexplain.schedulers.gridengine.fit.conditions import QUEUE_STATES, leading_state
-from jobexplain.schedulers.gridengine.fit.placement import EMPTY, World, placement_of
-from jobexplain.schedulers.gridengine.fit.want import Want
+from jobexplain.schedulers.gridengine.fit.placement import EMPTY, IN_SERVICE, placement_of
+from jobexplain.schedulers.gridengine.fit.want import Want, want_of
 from jobexplain.schedulers.gridengine.jobs import GridJob
 from jobexplain.schedulers.gridengine.names import NAME, host_of, queue_of
 from jobexplain.schedulers.gridengine.rules.capacity import blocked_by, waits
-from jobexplain.schedulers.gridengine.rules.subjects import QUEUES_STEP, finding
+from jobexplain.schedulers.gridengine.rules.subjects import QUEUES_STEP, finding, label, next_steps, waiting
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_list
 
@@ -41,19 +43,54 @@ def queues_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     calendar passes by itself. The other states last until an administrator mends the host or the queue.
     """
     for job, placement, weight in blocked_by(snapshot, "nodes_unavailable"):
-        instances = _missed(snapshot, placement.want)
-        title = f"{waits(job, weight)} for hosts that are out of service: {_say_states(instances)}."
-        yield finding(snapshot, job, _lines(instances), title=title, **_outlook(instances), **weight)
+        states, lines, outlook = _outage(snapshot, placement.want)
+        title = f"{waits(job, weight)} for hosts that are out of service: {states}."
+        yield finding(snapshot, job, lines, title=title, **outlook, **weight)
+
+
+@rule("gridengine.no-hosts", "No host to run on")
+def no_hosts(snapshot: Snapshot) -> Iterator[Finding]:
+    """The queues that the job may use have no execution host, or Grid Engine hears from none.
+
+    On a cluster that grows on demand, this lasts until a new host has booted and joined. Elsewhere, an administrator
+    must add hosts to the queue or start their daemons.
+    """
+    for job in waiting(snapshot):
+        if has_no_hosts(snapshot, job):
+            queues = want_of(snapshot, job).queues
+            yield finding(
+                snapshot,
+                job,
+                [host.line for host in snapshot.all(Host)[:4]],
+                cause="nodes_unavailable",
+                confidence="likely",
+                action="admin",
+                title=f"{label(job)} has nowhere to run: {f'queue {say_list(queues)}' if queues else 'the cluster'} "
+                "has no working execution host.",
+                detail="Waiting helps only if the cluster starts hosts on demand.",
+                fixes=(Fix("admin", f"Add a host. {_CHECK_DAEMON}"),),
+                root=f"queue {say_list(queues)}" if queues else "execution hosts",
+            )
+
+
+def has_no_hosts(snapshot: Snapshot, job: GridJob) -> bool:
+    placement = placement_of(snapshot, want_of(snapshot, job))
+    return not placement.sites if placement else _all_hosts_silent(snapshot)
 
 
 @derived
-def _missed(snapshot: Snapshot, want: Want) -> list[QueueInstance]:
-    """Those out of service that the job could otherwise use."""
+def _all_hosts_silent(snapshot: Snapshot) -> bool:
+    return bool(snapshot.all(Host)) and not any(host.reports for host in snapshot.all(Host))
+
+
+@derived
+def _outage(snapshot: Snapshot, want: Want) -> tuple[str, list[Line], dict[str, Any]]:
+    """Of the queue instances that the job could otherwise use."""
     placement = placement_of(snapshot, want)
     assert placement
-    down = [s for s in placement.sites if EMPTY.admits(s) and not World(["nodes_unavailable"]).admits(s)]
-    large = [s for s in down if all(k.total is None or k.total >= (k.need.amount or 0) for k in s.stocks)]
-    return [site.instance for site in large or down]
+    down = [site for site in placement.sites if EMPTY.admits(site) and not IN_SERVICE.admits(site)]
+    instances = [site.instance for site in placement.large_enough(down)]
+    return _say_states(instances), _lines(instances), _outlook(instances)
 
 
 @rule("gridengine.queue-states", "Queues out of service")
@@ -64,7 +101,7 @@ def queue_states(snapshot: Snapshot) -> Iterator[Finding]:
     suspended and `o` for orphaned. An unreachable host also shows `a`, only because it reports no load. In `qhost`,
     it has dashes for its load.
     """
-    if snapshot.live or snapshot.all(GridJob):
+    if snapshot.live or any((snapshot.all(Job), snapshot.all(Listing))):
         return
     instances, hosts, queues = snapshot.all(QueueInstance), snapshot.all(Host), snapshot.all(QueueSummary)
     common: dict[str, Any] = {
@@ -77,7 +114,7 @@ def queue_states(snapshot: Snapshot) -> Iterator[Finding]:
     if down:
         title = f"No job can start where {_say_states(down)}."
         yield Finding(title=title, evidence=snapshot.cite(*_lines(down)), **_outlook(down), **common)
-    elif silent := [host for host in hosts if not host.reports]:
+    elif silent := [host for host in hosts if not host.reports and host.name != GLOBAL]:
         names = tuple(host.name for host in silent)
         yield Finding(
             title=f"No job can start on {fold(names)}, from which Grid Engine hears nothing.",
@@ -96,6 +133,17 @@ def queue_states(snapshot: Snapshot) -> Iterator[Finding]:
             evidence=snapshot.cite(*(queue.line for queue in closed)),
             next=(QUEUES_STEP,),
             **common,
+        )
+    elif listed := next((facts[0] for facts in (instances, hosts, queues) if facts), None):
+        yield Finding(
+            title="This output names no job, and no host that is out of service.",
+            action="user",
+            evidence=snapshot.cite(listed.line),
+            next=next_steps(None),
+            scheduler=NAME,
+            cause="unknown",
+            severity="note",
+            confidence="possible",
         )
 
 

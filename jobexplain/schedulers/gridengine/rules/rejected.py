@@ -52,14 +52,16 @@ def rejected(snapshot: Snapshot) -> Iterator[Finding]:
     """
     for rejection in {one.message: one for one in snapshot.all(Rejection)}.values():
         pattern, cause, action, text, command = next(kind for kind in _KINDS if re.search(kind[0], rejection.message))
+        warned = rejection.message.startswith("warning: ")
+        message = re.sub(r"^(?:job rejected|warning|error): ", "", rejection.message)
         yield Finding(
             scheduler=NAME,
             cause=cause,
             severity="blocker",
             confidence="likely" if pattern else "possible",
             action=action,
-            title=f"Grid Engine did not accept the job: {rejection.message.removeprefix('job rejected: ')}.",
-            detail="No job was made, so waiting does not help.",
+            title=f"Grid Engine {'took the job, but warns' if warned else 'did not accept the job'}: {message}.",
+            detail="Waiting does not help." if warned else "No job was made, so waiting does not help.",
             evidence=snapshot.cite(rejection.line),
             fixes=(Fix(action, text, command),),
         )

@@ -92,7 +92,7 @@ def _quota(said: _Said) -> Reading | None:
     name = remarks[0].name
     uses = [use for use in said.snapshot.all(QuotaUse) if use.rule == name and use.used]
     use = max(uses, key=lambda use: (parse_amount(use.used) or 0) / (parse_amount(use.limit) or 1), default=None)
-    figures = f", of whose {use.limit} {use.resource} {use.used} are in use" if use else ""
+    figures = f", with {use.used} of {use.limit} {use.resource} in use" if use else ""
     return Reading(
         cause="limit",
         says=f"waits because it would exceed quota rule {name}{figures}",
@@ -192,10 +192,11 @@ def _pe_too_small(said: _Said) -> Reading | None:
     if not remarks or (remarks[0].value == "0" and said("down", "overloaded", "forbidden")):
         return None
     slots = said.want.fewest_slots() or 1
-    asks = say_count(slots, "slot") if slots > 1 else "more"
+    asks = f"the {slots:,} that it asks for" if slots > 1 else "what it asks for"
     return Reading(
         cause="request_unsatisfiable",
-        says=f"asks parallel environment {remarks[0].name} for {asks}, but it offers only {remarks[0].value}",
+        says=f"waits because parallel environment {remarks[0].name} offers only {remarks[0].value} slots, "
+        f"short of {asks}",
         detail="No queue is said to be full, so the request may be too large: for the cluster, for one host if the "
         "allocation rule is `$pe_slots`, or in memory, which counts for each slot. "
         "Partly used hosts give the same remark.",

@@ -14,6 +14,7 @@ from jobexplain.schedulers.gridengine.jobs import GridJob
 from jobexplain.schedulers.gridengine.lookup import request_of, said
 from jobexplain.schedulers.gridengine.rules.line import ahead_of, say_place_in_line
 from jobexplain.schedulers.gridengine.rules.never import alter_resources
+from jobexplain.schedulers.gridengine.rules.queues import has_no_hosts
 from jobexplain.schedulers.gridengine.rules.remarked import readings
 from jobexplain.schedulers.gridengine.rules.subjects import (
     QUEUES_STEP,
@@ -41,7 +42,7 @@ def waiting_otherwise(snapshot: Snapshot) -> Iterator[Finding]:
     before an advance reservation. `qalter -w p JOB`, run by the owner, makes the scheduler judge it at once.
     """
     for job in waiting(snapshot):
-        if not is_eligible(snapshot, job) or throttle_of(snapshot, job):
+        if not is_eligible(snapshot, job) or throttle_of(snapshot, job) or has_no_hosts(snapshot, job):
             continue
         placement = placement_of(snapshot, want_of(snapshot, job))
         explained = placement and (
