@@ -21,5 +21,6 @@ def looks_like_output(text: str) -> bool:
     words = text.split(maxsplit=40)[:40]
     if len(words) < 2 or is_prose(text):
         return False
-    figures = sum("=" in word or any(map(str.isdigit, word[:40])) for word in words)
-    return figures >= max(2, len(words) / 3) or (figures > 0 and "  " in text.strip())
+    figures = sum(any(map(str.isdigit, word[:40])) for word in words)
+    pairs = sum("=" in word for word in words)
+    return pairs >= 2 or figures >= max(4, len(words) / 2) or (figures > 0 and "  " in text.strip())
