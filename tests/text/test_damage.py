@@ -1,0 +1,86 @@
+"""A damaged paste gives the facts of the clean one, and any text gives a report or a clear refusal."""
+
+import contextlib
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jobexplain.model.errors import ExplainError
+from jobexplain.model.fact import Fact
+from jobexplain.model.report import Report
+from tests.support import SAMPLES, report_of, snapshot_of
+from tests.text.damage import STAGES, damaged, mail_wrapped
+
+CAPTURES = {
+    name: (SAMPLES / name).read_text()
+    for name in (
+        "slurm-22.05/_cluster/squeue-default.txt",
+        "slurm-22.05/_cluster/sinfo.txt",
+        "slurm-22.05/maintenance/scontrol-show-job.txt",
+        "slurm-22.05/resources/scontrol-show-node.txt",
+        "slurm-22.05/failed-127/sacct.txt",
+        "slurm-22.05/timeout/slurmctld-log.txt",
+        "slurm-22.05/two-jobs/ps-aux-forest-n2.txt",
+        "slurm-22.05/multi-node/ps-eL-n2.txt",
+        "gridengine-8.1.9/no-free-slots/qstat-f.txt",
+        "gridengine-8.1.9/error-missing-cwd/qstat-j.txt",
+        "gridengine-8.1.9/failed-exit/qacct-j.txt",
+    )
+}
+each_capture = pytest.mark.parametrize("name", CAPTURES)
+mixes = st.tuples(*(st.sampled_from([None, *stage]) for stage in STAGES))
+
+
+def facts_of(text):
+    """Without what damage rightly changes: where the lines are, their spacing, and whether some are missing."""
+
+    def bare(value):
+        if isinstance(value, dict):
+            if {"capture", "number"} <= set(value):
+                return None
+            return {key: bare(inner) for key, inner in value.items() if key not in ("field_lines", "partial")}
+        if isinstance(value, list | tuple):
+            return [bare(inner) for inner in value]
+        return " ".join(value.split()) if isinstance(value, str) else value
+
+    facts = bare(msgspec.to_builtins(list(snapshot_of(text).all(Fact))))
+    assert facts
+    return facts
+
+
+@each_capture
+@settings(max_examples=40)
+@given(kinds=mixes)
+def test_any_mix_of_damage_gives_the_same_facts(name, kinds):
+    assert facts_of(damaged(CAPTURES[name], kinds)) == facts_of(CAPTURES[name])
+
+
+@each_capture
+@pytest.mark.parametrize("quote", ["", "> "])
+def test_a_mail_programs_wrapping_gives_the_same_facts(name, quote):
+    wrapped = "\n".join(quote + line for line in mail_wrapped(CAPTURES[name].split("\n")))
+    assert facts_of(wrapped) == facts_of(CAPTURES[name])
+
+
+@settings(max_examples=30)
+@given(kinds=mixes)
+def test_evidence_quotes_the_line_as_it_was_pasted(kinds):
+    paste = damaged(CAPTURES["slurm-22.05/maintenance/scontrol-show-job.txt"], kinds)
+    evidence = report_of(paste).findings[0].evidence
+    assert evidence
+    assert [cited.text for cited in evidence] == [paste.split("\n")[cited.line - 1].rstrip() for cited in evidence]
+
+
+ALL_LINES = sorted({line for text in CAPTURES.values() for line in text.split("\n")})
+cut_lines = st.builds(lambda line, at, new: line[:at] + new + line[at + 2 :], st.sampled_from(ALL_LINES), st.integers(0, 90), st.text(max_size=4))
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(ALL_LINES) | cut_lines | st.text(), max_size=25))
+def test_any_text_gives_a_report_that_can_be_stored_or_a_clear_refusal(lines):
+    with contextlib.suppress(ExplainError):
+        report = report_of("\n".join(lines))
+        assert Report.from_json(report.to_json()) == report
+        assert report.verdict.cause != "unknown" or report.next
