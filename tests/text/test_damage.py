@@ -74,7 +74,12 @@ def test_evidence_quotes_the_line_as_it_was_pasted(kinds):
 
 
 ALL_LINES = sorted({line for text in CAPTURES.values() for line in text.split("\n")})
-cut_lines = st.builds(lambda line, at, new: line[:at] + new + line[at + 2 :], st.sampled_from(ALL_LINES), st.integers(0, 90), st.text(max_size=4))
+cut_lines = st.builds(
+    lambda line, at, new: line[:at] + new + line[at + 2 :],
+    st.sampled_from(ALL_LINES),
+    st.integers(0, 90),
+    st.text(max_size=4),
+)
 
 
 @settings(max_examples=200)
