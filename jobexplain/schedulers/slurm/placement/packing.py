@@ -116,8 +116,11 @@ class Tally:
 
     @property
     def met(self) -> bool:
-        enough_nodes = self._missing <= 0 and self.nodes >= self._demand.min_nodes
-        return enough_nodes and all(self.sums[name] >= amount for name, amount in self.wanted.items())
+        return self._missing <= 0 and self.nodes >= self._demand.min_nodes and not self.short_of
+
+    @property
+    def short_of(self) -> str | None:
+        return next((name for name, amount in self.wanted.items() if self.sums[name] < amount), None)
 
     def fill(self, offers: Iterable[tuple[Amounts, bool]]) -> "Tally":
         """Add offers, each with whether its node is mandatory, and stop as soon as they are enough."""

@@ -133,9 +133,10 @@ def members(snapshot: Snapshot, name: str) -> dict[str, None]:
     partition = snapshot.get(Partition, name)
     if partition and partition.nodes is not None:
         return dict.fromkeys(partition.nodes)
-    return dict.fromkeys(
-        [*((partition and partition.listed_nodes) or ()), *_nodes_by_partition(snapshot).get(name, ())]
-    )
+    named = [*((partition and partition.listed_nodes) or ()), *_nodes_by_partition(snapshot).get(name, ())]
+    if not (named or _nodes_by_partition(snapshot) or snapshot.all(Partition)):
+        named = [node.name for node in snapshot.all(Node)]  # nothing ties them to a partition, so they may be its
+    return dict.fromkeys(named)
 
 
 @derived

@@ -95,7 +95,7 @@ def trial_of(snapshot: Snapshot, job: SlurmJob, demand: Demand, partition: str) 
 def _best_trial(snapshot: Snapshot, demand: Demand, name: str, own: str, reserved: frozenset[str]) -> Trial | None:
     partition = snapshot.get(Partition, name)
     pools = _pools(snapshot, demand, name, snapshot.get(Reservation, own))
-    if not pools and not (partition and partition.nodes is not None):
+    if not pools and not (partition and partition.nodes):
         return None
     if partition and partition.max_nodes and demand.min_nodes <= partition.max_nodes < demand.max_nodes:
         demand = structs.replace(demand, max_nodes=partition.max_nodes)

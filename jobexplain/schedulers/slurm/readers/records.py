@@ -53,10 +53,11 @@ class RecordFormat:
         record, position = Record(), 0
         while position < len(lines):
             line = lines[position]
+            after_gap = not lines[position - 1].text
             position += 1
             text = line.text.lstrip()
             opening = _KEY.match(text)
-            if record.lines and text and (not opening or self._opens_another(record, opening[1], line)):
+            if record.lines and text and (not opening or self._opens_another(record, opening[1], line, after_gap)):
                 if not opening and _runs_on(lines, position):
                     record.lines.append(line)
                     continue
@@ -70,9 +71,10 @@ class RecordFormat:
         if record.lines:
             yield record
 
-    def _opens_another(self, record: Record, key: str, line: Line) -> bool:
-        inner = key in self.inner_heads and line.text[0] == " " and self.head in record.values
-        return key in _HEADS and not inner
+    def _opens_another(self, record: Record, key: str, line: Line, after_gap: bool) -> bool:
+        indented = line.text[0] == " "
+        inner = key in self.inner_heads and indented and self.head in record.values
+        return (key in _HEADS and not inner) or (after_gap and not indented)
 
     def _read(self, record: Record, line: Line, text: str) -> re.Pattern[str] | None:
         """Add a line's fields. If it ends in free text, give what is to come after that."""

@@ -21,7 +21,7 @@ from jobexplain.text.values import parse_duration, parse_int, parse_size
 _DURATION = r"(?:\d[\d:-]*+|UNLIMI\w*+|INVALID|NOT_SET|Partition\w*+|N/A)"
 _BRACKETED = r"\((?:[^()]++|\([^()]*+\)?)*+\)?"
 _FREE_TEXT = r"(?:ReqNodeNotAvail,|Nodes req|launch fail|job requeued|user env|Job's|Job is|uid \d)\S*+(?: \S++){0,20}"
-_NODES = r"[A-Za-z0-9][\w.,\[\]-]*+"
+_NODES = r"(?:[A-Za-z]|\d++[a-z.-])[\w.,\[\]-]*+"
 _WORDS = """PARTITION USER ACCOUNT QOS GROUP PRIORITY START_TIME END_TIME SUBMIT_TIME ELIGIBLE_TIME SCHEDNODES
     MIN_MEMORY TRES_ALLOC TRES_PER_NODE TRES_PER_JOB TRES_PER_TASK GRES OVER_SUBSCRIBE REQ_NODES EXC_NODES RESERVATION
     LICENSES DEPENDENCY EXEC_HOST ARRAY_JOB_ID ARRAY_TASK_ID MIN_TMP_DISK PENDING_TIME CLUSTER S:C:T"""

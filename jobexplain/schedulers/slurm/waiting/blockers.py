@@ -25,6 +25,7 @@ from jobexplain.schedulers.slurm.waiting import (
 )
 from jobexplain.schedulers.slurm.waiting.case import Case, shown_cause
 from jobexplain.schedulers.slurm.waiting.elsewhere import other_partition
+from jobexplain.schedulers.slurm.waiting.without_job import cluster_outage
 
 _BLOCKERS = (
     *(holds.held, holds.stranded, holds.begin_time, holds.throttled),
@@ -47,7 +48,7 @@ _OF_NODES: tuple[Cause, ...] = (
 _DEEPER: dict[Cause, tuple[Cause, ...]] = {
     "unknown": CAUSES,
     "priority": ("not_permitted", "partition_unavailable", *_OF_NODES),
-    "resources_busy": _OF_NODES,
+    "resources_busy": (*_OF_NODES, "priority"),
     "nodes_unavailable": (*_OF_NODES, "priority"),
     "reservation": ("request_unsatisfiable", "nodes_unavailable"),
     "limit": ("request_unsatisfiable", "budget_exhausted"),
@@ -106,7 +107,7 @@ def _findings_of(code: str, snapshot: Snapshot) -> Iterator[Finding]:
 
 WAITING_RULES = (
     *(Rule(one.code, one.name, one.explanation, functools.partial(_findings_of, one.code)) for one in _BLOCKERS),
-    outages.cluster_outage,
+    cluster_outage,
 )
 
 

@@ -54,7 +54,9 @@ class Case:
             return trial
         # sinfo may have been filtered, and a few nodes say nothing of the rest, unless Slurm's reason agrees.
         listed = partition and partition.listed_nodes and trial.obstacle != "request_unsatisfiable"
-        return trial if listed or trial.obstacle == self.shown else None
+        seen_down = trial.obstacle == "nodes_unavailable" and all(part.pool.nodes[0].flags for part in trial.parts)
+        agreed = trial.obstacle == self.shown or (seen_down and self.shown == "resources_busy")
+        return trial if listed or agreed else None
 
     @property
     def all_nodes_known(self) -> bool:

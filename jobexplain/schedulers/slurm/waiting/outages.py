@@ -4,13 +4,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from jobexplain.model.findings import Finding, Fix, Step
-from jobexplain.model.jobs import Job
-from jobexplain.model.processes import Listing
-from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot, derived
-from jobexplain.schedulers.slurm.cluster import Partition
 from jobexplain.schedulers.slurm.nodes import Node
-from jobexplain.schedulers.slurm.placement.pools import Pool, members, partition_pools, service_of
+from jobexplain.schedulers.slurm.placement.pools import Pool, members
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import nodes_in, say_nodes, say_pools
@@ -27,10 +23,9 @@ _STATES = {
     "NOT_RESPONDING": "not responding",
 }
 _WHY = Step("sinfo -R", "It shows why each node was taken out of service, by whom and when.")
-_JOBS = Step("squeue --me -l", "It shows your jobs, and the reason for which each waits.")
 
 
-class _Outage:
+class Outage:
     """What findings say about some nodes that are out of service."""
 
     def __init__(self, nodes: Sequence[Node]) -> None:
@@ -61,8 +56,8 @@ def _describe(state: str, nodes: Sequence[Node]) -> str:
 
 
 @derived
-def _outage(snapshot: Snapshot, pools: tuple[Pool, ...]) -> _Outage:
-    return _Outage(nodes_in(pools))
+def _outage(snapshot: Snapshot, pools: tuple[Pool, ...]) -> Outage:
+    return Outage(nodes_in(pools))
 
 
 @blocker("slurm.nodes-out", "The nodes that it needs are out of service")
@@ -72,7 +67,11 @@ def nodes_out(case: Case) -> Iterator[Finding]:
     Slurm may call this `Resources`, `Priority` or `ReqNodeNotAvail`. Waiting helps only once an administrator has
     brought the nodes back. If the job names its nodes with `--nodelist`, it may run on others without that.
     """
-    trial = case.trial
+    trial, partition = case.trial, case.best.partition
+    if partition and partition.nodes == ():
+        says, details = f"cannot start because {case.where} has no nodes", ["An administrator must give it some."]
+        lines, fixes = [partition.at("nodes")], [move_partition(case)]
+        yield case.finding("nodes_unavailable", "admin", says, details, lines=lines, fixes=fixes, root=case.where)
     if not trial or trial.obstacle != "nodes_unavailable":
         return
     out = [part.pool for part in trial.suited if part.pool.service == "out"]
@@ -81,6 +80,8 @@ def nodes_out(case: Case) -> Iterator[Finding]:
     left = sum(len(part.pool.nodes) for part in trial.in_service)
     if named:
         says = f"asks for {outage.root} by name, which {outage.state}"
+    elif case.best.partition is None:
+        says = f"waits for {outage.root}, which {outage.state}"
     elif left:
         says = (
             f"needs more than the {say_count(left, 'node')} left for it in {case.where}: {outage.named} {outage.state}"
@@ -131,64 +132,4 @@ def nodes_not_ready(case: Case) -> Iterator[Finding]:
         confidence="likely",
         root=f"nodes {named}",
         steps=[Step(f"scontrol show node {shlex.quote(first.name)}", "It shows the node's state, and when it booted.")],
-    )
-
-
-@rule("slurm.cluster-outage", "Nodes or partitions out of service")
-def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
-    """The input shows no job, but partitions that are closed, or nodes that are drained, down or not responding.
-
-    A partition with no node in service starts nothing until an administrator brings some back. A few nodes out are
-    usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
-    job's own explanation.
-    """
-    if any((snapshot.live, snapshot.all(Job), snapshot.all(Listing))):
-        return
-    stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
-    yield from stopped
-    out = [node for node in snapshot.all(Node) if service_of(node) == "out"]
-    if out and not stopped:
-        outage = _Outage(out)
-        title = f"N{outage.root[1:]} {outage.state}, so no new job starts there."
-        yield _about_nodes(snapshot, outage, title, whole=len(out) == len(snapshot.all(Node)))
-
-
-def _stopped(snapshot: Snapshot, partition: Partition) -> Finding | None:
-    pools = partition_pools(snapshot, partition.name, (), frozenset())
-    if partition.state in ("DOWN", "INACTIVE"):
-        return Finding(
-            cause="partition_unavailable",
-            scheduler="slurm",
-            severity="warning",
-            confidence="likely" if partition.default or len(snapshot.all(Partition)) == 1 else "possible",
-            action="admin",
-            title=f"Partition {partition.name} is closed ({partition.state}), so no job starts there.",
-            detail="Its jobs stay queued until an administrator opens it. Other partitions are not affected.",
-            evidence=snapshot.cite(partition.at("state")),
-            next=(_JOBS,),
-            root=f"partition {partition.name}",
-        )
-    if pools and all(pool.service == "out" for pool in pools):
-        outage = _outage(snapshot, tuple(pools))
-        title = (
-            f"No job can start in partition {partition.name}: {outage.named} {outage.state}, and it has no other node."
-        )
-        return _about_nodes(snapshot, outage, title, whole=True)
-    return None
-
-
-def _about_nodes(snapshot: Snapshot, outage: _Outage, title: str, whole: bool) -> Finding:
-    return Finding(
-        cause="nodes_unavailable",
-        scheduler="slurm",
-        severity="warning",
-        confidence="likely" if whole else "possible",
-        action="admin",
-        title=title,
-        detail=" ".join([*outage.details, "Jobs that need these nodes wait until an administrator brings them back."]),
-        evidence=snapshot.cite(*outage.lines),
-        fixes=(outage.fix,),
-        next=(*outage.steps, _JOBS),
-        hosts=outage.names,
-        root=outage.root,
     )

@@ -130,7 +130,8 @@ def _too_few(case: Case, trial: Trial) -> str:
         return f"it names {say_list(unfit)}, which lacks what it needs"
     if tally.nodes < demand.min_nodes:
         return f"it needs {say_count(demand.min_nodes, 'node')}, but {case.where} has only {tally.nodes} that would do"
-    name = next(name for name, amount in tally.wanted.items() if tally.sums[name] < amount)
+    if not (name := tally.short_of):
+        return "some of the nodes that it names are outside its reservation"
     within = f" on {say_count(demand.max_nodes, 'node')}" if demand.max_nodes < math.inf else ""
     return f"it needs {say_need(name, tally.wanted[name])}{within}, but {case.where} can hold only {tally.sums[name]}"
 

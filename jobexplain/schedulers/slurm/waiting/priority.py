@@ -44,6 +44,7 @@ def behind(case: Case) -> Iterator[Finding]:
     snapshot, job, trial = case.snapshot, case.job, case.trial
     # Slurm says that nodes are down or reserved when it keeps them for a job in a partition that shares them.
     kept = (job.reason or "").startswith("Nodes required") and trial and trial.obstacle in (None, "resources_busy")
+    kept = kept or (job.reason == "Resources" and trial and trial.fits_now)
     if not (case.shown == "priority" or kept or (job.reason is None and _factors(snapshot, job, case.best.name))):
         return
     line = _lines(snapshot).get(case.best.name, [])

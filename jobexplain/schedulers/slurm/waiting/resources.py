@@ -79,8 +79,7 @@ def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
         return f"{each} on one node", _most_free(trial, short)
     if tally.nodes < demand.min_nodes:
         return f"{say_count(demand.min_nodes, 'node')} with {each} free", f"there are {tally.nodes or 'none'}"
-    name = next((name for name, amount in tally.wanted.items() if tally.sums[name] < amount), None)
-    if name is None:
+    if not (name := tally.short_of):
         return f"{each} on each node that it names", "some of them are full"
     if name != "tasks":
         return say_need(name, tally.wanted[name]), f"it can have only {tally.sums[name]} now"

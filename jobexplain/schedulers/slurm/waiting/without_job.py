@@ -1,0 +1,94 @@
+"""What a paste of nodes and partitions says when it shows no job."""
+
+from collections.abc import Iterator
+
+from jobexplain.model.findings import Finding, Step
+from jobexplain.model.jobs import Job
+from jobexplain.model.processes import Listing
+from jobexplain.model.rule import rule
+from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.cluster import Partition
+from jobexplain.schedulers.slurm.nodes import Node
+from jobexplain.schedulers.slurm.placement.pools import partition_pools, service_of
+from jobexplain.schedulers.slurm.waiting.outages import Outage
+from jobexplain.schedulers.slurm.waiting.wording import nodes_in, say_nodes
+
+_JOBS = Step("squeue --me -l", "It shows your jobs, and the reason for which each waits.")
+
+
+@rule("slurm.cluster-outage", "Nodes or partitions out of service")
+def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
+    """The input shows no job, but partitions that are closed, or nodes that are drained, down or not responding.
+
+    A partition with no node in service starts nothing until an administrator brings some back. A few nodes out are
+    usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
+    job's own explanation.
+    """
+    if any((snapshot.live, snapshot.all(Job), snapshot.all(Listing))):
+        return
+    stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
+    yield from stopped
+    out = [node for node in snapshot.all(Node) if service_of(node) == "out"]
+    if out and not stopped:
+        outage = Outage(out)
+        title = f"N{outage.root[1:]} {outage.state}, so no new job starts there."
+        yield _about_nodes(snapshot, outage, title, whole=len(out) == len(snapshot.all(Node)))
+    elif not stopped and snapshot.all(Node):
+        yield _nothing_out(snapshot)
+
+
+def _nothing_out(snapshot: Snapshot) -> Finding:
+    booting = [node for node in snapshot.all(Node) if "POWERING_UP" in (node.flags or ())]
+    return Finding(
+        cause="nodes_booting" if booting else "unknown",
+        scheduler="slurm",
+        severity="warning" if booting else "note",
+        confidence="possible",
+        action="wait" if booting else "user",
+        title=f"Jobs that need {say_nodes(booting)} wait for powering up to finish."
+        if booting
+        else "None of the nodes shown is out of service, and the input shows no job to explain.",
+        evidence=snapshot.cite(*(node.at("state") for node in booting or snapshot.all(Node))),
+        next=(_JOBS,),
+    )
+
+
+def _stopped(snapshot: Snapshot, partition: Partition) -> Finding | None:
+    pools = partition_pools(snapshot, partition.name, (), frozenset())
+    if partition.state in ("DOWN", "INACTIVE"):
+        return Finding(
+            cause="partition_unavailable",
+            scheduler="slurm",
+            severity="warning",
+            confidence="likely" if partition.default or len(snapshot.all(Partition)) == 1 else "possible",
+            action="admin",
+            title=f"Partition {partition.name} is closed ({partition.state}), so no job starts there.",
+            detail="Its jobs stay queued until an administrator opens it. Other partitions are not affected.",
+            evidence=snapshot.cite(partition.at("state")),
+            next=(_JOBS,),
+            root=f"partition {partition.name}",
+        )
+    if pools and all(pool.service == "out" for pool in pools):
+        outage = Outage(nodes_in(pools))
+        title = (
+            f"No job can start in partition {partition.name}: {outage.named} {outage.state}, and it has no other node."
+        )
+        return _about_nodes(snapshot, outage, title, whole=True)
+    return None
+
+
+def _about_nodes(snapshot: Snapshot, outage: Outage, title: str, whole: bool) -> Finding:
+    return Finding(
+        cause="nodes_unavailable",
+        scheduler="slurm",
+        severity="warning",
+        confidence="likely" if whole else "possible",
+        action="admin",
+        title=title,
+        detail=" ".join([*outage.details, "Jobs that need these nodes wait until an administrator brings them back."]),
+        evidence=snapshot.cite(*outage.lines),
+        fixes=(outage.fix,),
+        next=(*outage.steps, _JOBS),
+        hosts=outage.names,
+        root=outage.root,
+    )

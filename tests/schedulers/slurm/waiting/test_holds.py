@@ -1,0 +1,34 @@
+from tests.schedulers.slurm.records import causes, commands, config, explained, job
+from tests.support import codes, report_of
+
+
+def test_an_administrators_comment_is_quoted():
+    report = explained(job(1, "JobHeldAdmin", Priority=0, AdminComment="fills /scratch"))
+
+    assert "(fills /scratch)" in report.verdict.headline
+
+
+def test_priority_zero_shows_a_hold_behind_another_reason():
+    assert causes(explained(job(1, "Dependency", Priority=0))) == ["held", "dependency"]
+    assert causes(explained(job(1, "Dependency"))) == ["dependency"]
+
+
+def test_bad_constraints_without_features_after_a_lost_node_is_that_nodes_doing():
+    lost = {"Priority": 0, "FailedNode": "n7"}
+
+    assert causes(explained(job(1, "BadConstraints", **lost))) == ["node_failure"]
+    assert causes(explained(job(1, "BadConstraints", Features="ib", **lost))) == ["request_unsatisfiable"]
+
+
+def test_the_pause_after_a_requeue_is_told_from_a_begin_time():
+    times = {"SubmitTime": "2026-03-01T08:00:00", "EligibleTime": "2026-03-01T08:02:01"}
+
+    assert "was requeued" in explained(config(), job(1, "BeginTime", Restarts=1, **times)).verdict.headline
+    assert "was told not to start before 08:02:01" in explained(config(), job(1, "BeginTime", **times)).verdict.headline
+
+
+def test_a_fix_for_an_arrays_waiting_tasks_leaves_the_running_ones_alone():
+    report = report_of("7_[3-9%2] main sweep ada PD 0:00 1 (JobHeldUser)")
+
+    assert commands(report) == ["scontrol release '7_[3-9]'"]
+    assert codes(report) == ["slurm.held"]
