@@ -37,8 +37,9 @@ def explain(collection: Collection, job: str | None = None) -> Report:
     return report_on(snapshot, readings, ask(snapshot, job, scheduler), collection.cluster)
 
 
-def read(captures: Sequence[Capture]) -> tuple[Snapshot, list[Reading]]:
-    readings = [read_capture(index, capture, READERS) for index, capture in enumerate(captures)]
+def read(captures: Sequence[Capture], known: Sequence[Reading] = ()) -> tuple[Snapshot, list[Reading]]:
+    """`known` are the readings of the first captures, from before more were added."""
+    readings = [*known, *(read_capture(index, captures[index], READERS) for index in range(len(known), len(captures)))]
     facts = (fact for reading in readings for fact in reading.facts)
     snapshot = Snapshot(captures, facts, Thresholds.from_environment())
     for scheduler in SCHEDULERS.values():
