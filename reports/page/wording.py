@@ -10,7 +10,7 @@ from jobexplain.model.findings import Action, Finding
 from jobexplain.model.report import JobEntry, Report, Verdict
 from jobexplain.schedulers.registry import SCHEDULERS
 
-_WHO_ACTS: dict[Action, str] = {
+WHO_ACTS: dict[Action, str] = {
     "none": "Nobody needs to act",
     "wait": "Just wait",
     "user": "The job's owner must act",
@@ -21,7 +21,7 @@ _CODE = re.compile(r"`([^`]++)`")
 
 
 def who_acts(verdict: Verdict) -> str:
-    return "More output is needed" if verdict.cause == "unknown" else _WHO_ACTS[verdict.action]
+    return "More output is needed" if verdict.cause == "unknown" else WHO_ACTS[verdict.action]
 
 
 def lead_finding(report: Report) -> Finding | None:

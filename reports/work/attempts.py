@@ -33,6 +33,7 @@ W = TypeVar("W", bound=Work)
 class Outcome:
     columns: dict[str, Any]
     content: dict[str, bytes] = field(default_factory=dict)
+    store: Callable[[], None] = lambda: None  # writes further rows, in the transaction that marks the work done
 
 
 def claim(model: type[W], lane: str) -> W | None:
@@ -59,8 +60,10 @@ def attempt(row: W, work: Callable[[W], Outcome]) -> None:
             return
         try:
             with transaction.atomic():
-                if ours.update(status=Status.DONE, finished_at=timezone.now(), **outcome.columns) and outcome.content:
-                    Content.objects.filter(pk=row.pk).update(**outcome.content)
+                if ours.update(status=Status.DONE, finished_at=timezone.now(), **outcome.columns):
+                    if outcome.content:
+                        Content.objects.filter(pk=row.pk).update(**outcome.content)
+                    outcome.store()
         except DatabaseError as error:
             logger.error("A result could not be stored: %s", error)
             fail(ours, NOT_STORED)

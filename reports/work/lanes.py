@@ -5,6 +5,7 @@ So a cluster that hangs fills only its own slots.
 """
 
 from collections import Counter
+from contextlib import AbstractContextManager
 
 from django.conf import settings
 
@@ -22,13 +23,17 @@ def work_on(lane: str) -> None:
     if lane == UPLOADS:
         _do_next(lane)
     else:
-        with one_of(f"slot {number} of {lane}" for number in range(settings.CONFIG.lookups_per_cluster)) as in_slot:
+        with slot_in(lane) as in_slot:
             if not in_slot:
                 return
             _do_next(lane)
     # Wake-ups that found no slot were dropped. Looking only after the slot is free misses none of them.
     if any(model.objects.filter(lane=lane, status=Status.QUEUED).exists() for model in (StoredReport, JobList)):
         wake(lane)
+
+
+def slot_in(lane: str) -> AbstractContextManager[bool]:
+    return one_of(f"slot {number} of {lane}" for number in range(settings.CONFIG.lookups_per_cluster))
 
 
 def sweep_lanes() -> None:

@@ -24,15 +24,19 @@ def make_report(row: StoredReport) -> Outcome:
         collection, owner, content = row.collection, row.owner, {}
     report = explain(collection, row.job or None)
     columns = {
+        **columns_of(report),
         "owner": owner,
         "cluster": row.cluster or _storable(report.cluster),
         "job": _storable(report.verdict.job) or row.job,
-        "cause": report.verdict.cause,
-        "action": report.verdict.action,
-        "headline": _storable(report.verdict.headline),
         "changes": _changes(row, owner, report),
     }
     return Outcome(columns, {**content, "document": pack(report)})
+
+
+def columns_of(report: Report) -> dict[str, str]:
+    """What lists show of its verdict."""
+    verdict = report.verdict
+    return {"cause": verdict.cause, "action": verdict.action, "headline": _storable(verdict.headline)}
 
 
 def _changes(row: StoredReport, owner: str, report: Report) -> list[str]:
