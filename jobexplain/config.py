@@ -79,6 +79,17 @@ class Config(Struct, frozen=True, kw_only=True):
     )
     email_from: Annotated[str, _about("The sender of mail")] = "jobexplain@localhost"
 
+    summary_hour: Annotated[int, _about("The hour of the nightly summary, in the site's zone", ge=0, le=23)] = 6
+    summary_to: Annotated[
+        str,
+        _about(
+            "Addresses that get it besides staff's own, separated by commas",
+            pattern=r"^$|^[^\s@,]+@[^\s@,]+(, *[^\s@,]+@[^\s@,]+)*$",
+        ),
+    ] = ""
+    summary_probed_jobs: Annotated[int, _about("How many running jobs of each cluster it probes", ge=0)] = 50
+    summary_long_wait_hours: Annotated[float, _about("A job that has waited this long is listed", ge=0)] = 24
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
         given = {}
@@ -116,6 +127,10 @@ class Config(Struct, frozen=True, kw_only=True):
     def host_names(self) -> list[str]:
         names = [urlsplit(self.public_url).hostname or "", *self.allowed_hosts.split(",")]
         return [name.strip() for name in names if name.strip()]
+
+    @property
+    def summary_addresses(self) -> list[str]:
+        return self.summary_to.replace(",", " ").split()
 
     @property
     def on_loopback(self) -> bool:
