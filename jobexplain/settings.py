@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "ninja",
     "reports",
+    "reports.summaries",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,0 +1,1 @@
+"""Nightly summaries: when they are made, their pages, and their mail."""
