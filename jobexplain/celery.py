@@ -19,6 +19,7 @@ app.conf.update(
     timezone=_config.time_zone,
     beat_schedule={
         "sweep": {"task": "sweep", "schedule": _sweep_seconds, "options": {"expires": _config.lease_seconds}},
+        "summarise": {"task": "summarise", "schedule": _config.lease_seconds, "options": {"expires": 60}},
         "purge": {"task": "purge", "schedule": crontab(hour=3, minute=30)},
     },
     broker_connection_max_retries=None,

@@ -38,6 +38,7 @@ urlpatterns = [
     path("staff/look-ups", lists.look_ups, name="look-ups"),
     path("healthz", health.healthz, name="healthz"),
     path("api/v1/", api.urls),
+    path("", include("reports.summaries.urls")),
     path("", include("reports.page.urls")),
 ]
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from reports.models import Allowance, JobList, Lock, LookUp, SharedAnswer, ShareLink, StoredReport
 from reports.models.work import UPLOADS
+from reports.summaries.retention import purge_summaries
 
 
 def delete_with_copies(row: StoredReport) -> None:
@@ -26,6 +27,7 @@ def purge_old() -> None:
     ShareLink.objects.filter(expires_at__lte=now).delete()
     oldest_report = now - timedelta(days=settings.CONFIG.retention_days)
     StoredReport.objects.filter(created_at__lt=oldest_report, share_links=None).only("id").delete()
+    purge_summaries(oldest_report)
     LookUp.objects.filter(at__lt=now - timedelta(days=settings.CONFIG.log_retention_days)).delete()
     JobList.objects.filter(created_at__lt=yesterday).delete()
     SharedAnswer.objects.filter(good_until__lt=now).delete()

@@ -8,6 +8,8 @@ from django.conf import settings
 from jobexplain.celery import app
 from reports.health import record_heartbeat
 from reports.retention import purge_old
+from reports.summaries.schedule import tick
+from reports.summaries.surveying import MOST_SECONDS
 from reports.work.lanes import sweep_lanes, work_on
 from reports.work.wake import send
 
@@ -32,6 +34,11 @@ def sweep() -> None:
 @worker_ready.connect
 def sweep_at_start(**signal: Any) -> None:
     send("sweep")
+
+
+@app.task(name="summarise", soft_time_limit=MOST_SECONDS, time_limit=MOST_SECONDS + GRACE_SECONDS)
+def summarise() -> None:
+    tick()
 
 
 @app.task(name="purge")

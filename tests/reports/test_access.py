@@ -11,9 +11,12 @@ from django.utils import timezone
 from jobexplain.catalogue import RULES
 from jobexplain.model.capture import Capture
 from jobexplain.model.report import CaptureEntry, HostEntry
+from jobexplain.survey.items import Item
 from reports.accounts.tokens import new_token
 from reports.health import record_heartbeat
-from reports.models import ShareLink
+from reports.models import ShareLink, Status
+from reports.summaries.models import Mute, Summary, Survey
+from reports.summaries.surveying import entry_of
 from tests.documents import document, process
 from tests.reports.app import configure, signed_in, stored
 
@@ -54,6 +57,12 @@ TABLE = [
     ("invite", {}, {"user": "carol"}, STAFF),
     ("change-account", {"user_id": "OWNER"}, {"change": "promote"}, (IN, NO, NO, IN, ON)),
     ("look-ups", {}, "", STAFF),
+    ("summaries", {}, "", SIGNED_IN),
+    ("summary", {"number": "SUMMARY"}, "user=carol", SIGNED_IN),
+    ("summary-mail", {}, "", SIGNED_IN),
+    ("summary-mail", {}, {}, (IN, ON, ON, IN, ON)),
+    ("mute", {"entry_id": "ENTRY"}, {"until": "2999-01-01"}, (IN, NO, NO, IN, ON)),
+    ("unmute", {"mute_id": "MUTE"}, {}, (IN, NO, NO, IN, ON)),
     ("report", REPORT, "", READERS),
     ("report-status", REPORT, "", READERS),
     ("report-html", REPORT, "", READERS),
@@ -101,6 +110,16 @@ def live_report():
     return stored(document(captures=entries, hosts=hosts), captures, note="for-staff-only")
 
 
+def summary_rows():
+    summary = Summary.objects.create(finished_at=timezone.now())
+    survey = Survey.objects.create(summary=summary, lane="lab", status=Status.DONE)
+    about = {"user": "carol", "users": ("carol",), "jobs": ("5",), "title": "for-staff-only", "is_private": True}
+    entry = entry_of(survey, Item(kind="failed", cause="timeout", root="", action="user", **about), {})
+    entry.save()
+    mute = Mute.objects.create(key="other", until="2999-01-01", label="for-staff-only")
+    return {"SUMMARY": summary.pk, "ENTRY": entry.pk, "MUTE": mute.pk}
+
+
 def outcome_of(response):
     if response.status_code != 302:
         return response.status_code
@@ -119,10 +138,12 @@ def test_each_visitor_gets_what_the_table_says(db, settings, cluster, name, argu
     tokens = {client: new_token(client.user) for client in clients if hasattr(client, "user")}
     row = live_report()
     link = ShareLink.objects.create(report=row)
+    of_summary = summary_rows()
     outcomes = {}
     for visitor, client in zip(VISITORS, clients, strict=True):
         key = link.token if visitor == "share link" else row.pk
         known = {"KEY": key, "LINK": link.pk, "OWNER": owner.user.pk, "TOKEN": owner.user.api_tokens.get().pk}
+        known |= of_summary
         path = reverse(name, kwargs={argument: known.get(value, value) for argument, value in arguments.items()})
         headers = {"Authorization": f"Bearer {tokens[client]}"} if "api:" in name and client in tokens else {}
         with transaction.atomic():
