@@ -60,7 +60,7 @@ def add_quota(lab, rule):
 def surveyed(lab):
     with visit(lab.cluster) as session:
         COLLECTOR.survey(session, timedelta(hours=1))
-    assert [capture.name for capture in session.captures if capture.error] == []
+    assert [capture.error for capture in session.captures if capture.error] == []
     return read(session.captures)[0]
 
 
@@ -80,7 +80,7 @@ def test_a_scenario_gives_its_true_cause(gridengine_lab, name):
     report = gridengine_lab.report(job)
     assert (report.verdict.job, report.verdict.cause, report.verdict.confidence) == (job, cause, "certain")
     assert [word for word in words if word.format(before=int(job) - 1) not in report.verdict.headline] == []
-    assert [capture.name for capture in report.captures if capture.error] == []
+    assert [capture.error for capture in report.captures if capture.error] == []
     if fix_is_run:
         run_first_fix(gridengine_lab, job, report.findings[0])
 

@@ -198,6 +198,12 @@ def test_waiting_tasks_of_an_array_outrank_running_ones():
     assert report.findings[0].fixes[0].command == "qalter -tc 2 7"
 
 
+def test_details_alone_show_the_tasks_in_error_beside_running_ones():
+    text = details(7, usage__1="cpu=00:00:05", **{"job-array tasks": "1-9:1"})
+    assert verdict_of(text).cause == "healthy"
+    assert verdict_of(text + "error reason    2:   can't chdir to /a: No such file").cause == "launch_failed"
+
+
 def test_an_array_below_its_cap_is_not_throttled():
     rows = JOBS + row(7, "r", "a.q@n1", tasks="1") + row(7, "qw", tasks="2-9:1")
     assert "gridengine.throttle" not in codes(report_of(rows, details(7, maximum__concurrency=2)))

@@ -92,9 +92,6 @@ def _job(number: str | None, record: Record, remarks: list[Remark], whole: bool)
     state = task["job_state"] if re.fullmatch(STATE, task.get("job_state", "")) else None
     hosts = (host.partition(":") for host in split_list(task.get("exec_host_list")))
     shares = tuple(Share(host=host, state=state, cpus=parse_int(slots)) for host, _, slots in hosts)
-    phase: Phase | None = "running" if {"usage", "exec_host_list"} & of_tasks.keys() else None
-    if not phase and ("error reason" in of_tasks or (whole and remarks)):
-        phase = "waiting"
 
     def path(name: str, letter: str) -> str | None:
         given = values.get(name, "").rpartition(":")[2]
@@ -110,7 +107,7 @@ def _job(number: str | None, record: Record, remarks: list[Remark], whole: bool)
         name=values.get("job_name"),
         owner=values.get("owner"),
         state=state,
-        phase=phase_of(state) if state else phase,
+        phase=phase_of(state) if state else _phase(record, remarks, whole),
         hosts=tuple(share.host for share in shares) or None,
         master_host=shares[0].host if shares else None,
         shares=shares or None,
@@ -123,6 +120,18 @@ def _job(number: str | None, record: Record, remarks: list[Remark], whole: bool)
         stdout=path("stdout_path_list", "o"),
         stderr=None if values.get("merge") == "y" else path("stderr_path_list", "e"),
     )
+
+
+def _phase(record: Record, remarks: list[Remark], whole: bool) -> Phase | None:
+    """Only Univa prints the state. An array counts as waiting while some of its tasks do."""
+    of_tasks = [name.rpartition(" ") for name in record.values if name[-1].isdigit()]
+    started = {task for field, _, task in of_tasks if field in ("usage", "exec_host_list")}
+    if any(field == "error reason" and task not in started for field, _, task in of_tasks):
+        return "waiting"
+    if not started:
+        return "waiting" if whole and remarks else None
+    own = any(remark.kind not in ("full", "down", "overloaded", "silent") for remark in remarks)
+    return "waiting" if own and "job-array tasks" in record.values else "running"
 
 
 def _request(number: str | None, record: Record, whole: bool) -> Request:
