@@ -1,6 +1,7 @@
 """Carries commands over paramiko."""
 
 import contextlib
+import time
 
 import paramiko
 
@@ -36,7 +37,7 @@ class ParamikoSsh:
 def _run(transport: paramiko.Transport, host: str, command: Command) -> Result:
     transcript = Transcript(host, command)
     try:
-        channel = transport.open_session(timeout=transcript.seconds_left)
+        channel = _open_session(transport, transcript)
         with channel, watchdog(transcript.seconds_left, channel.close):
             channel.exec_command(command.line)
             # An end-of-file that crosses the channel's close makes sshd drop the whole connection.
@@ -51,6 +52,17 @@ def _run(transport: paramiko.Transport, host: str, command: Command) -> Result:
             return transcript.failed(f"{host} did not open a session: {error}")
         status = -1
     return transcript.ended(status if status >= 0 else None)
+
+
+def _open_session(transport: paramiko.Transport, transcript: Transcript) -> paramiko.Channel:
+    """sshd refuses a session past MaxSessions, and a busy one is slow to free those that have ended."""
+    while True:
+        try:
+            return transport.open_session(timeout=transcript.seconds_left)
+        except paramiko.SSHException:
+            if not transport.is_active() or transcript.seconds_left < 1:
+                raise
+            time.sleep(_POLL_SECONDS)
 
 
 def _drain(channel: paramiko.Channel, transcript: Transcript) -> None:

@@ -40,7 +40,7 @@ class Sshd:
 
 
 @contextmanager
-def running_sshd(folder):
+def running_sshd(folder, settings=""):
     program = need_program("sshd", "openssh-server")
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
@@ -49,6 +49,7 @@ def running_sshd(folder):
         f"ListenAddress 127.0.0.1:{server.port}\nHostKey {folder}/host_key\nHostKey {folder}/host_key_ecdsa\n"
         f"AuthorizedKeysFile {folder}/key.pub\nAuthenticationMethods publickey\nStrictModes no\nPidFile none\n"
         f"SetEnv HOME={folder}\n"  # keeps the account's own start-up files out
+        f"{settings}\n"
     )
     with subprocess.Popen([program, "-D", "-f", folder / "sshd_config", "-E", folder / "log"]) as process:
         try:

@@ -178,3 +178,11 @@ def test_proxy_jump_in_an_included_file_is_followed(cluster, sshd, tmp_path):
     before = (sshd.folder / "log").read_text().count("Accepted publickey")
     assert run(entry, "echo in").output == "in\n"
     assert (sshd.folder / "log").read_text().count("Accepted publickey") == before + 2
+
+
+def test_commands_wait_for_a_session_when_sshd_has_none_free(tmp_path):
+    with running_sshd(tmp_path, "MaxSessions 2") as server:
+        cluster = Cluster(name="lab", scheduler="slurm", host="login", ssh_config=server.client_config(tmp_path))
+        with connect(cluster) as connection:
+            results = connection.run(["sleep 0.2; echo done"] * 6)
+    assert [(result.output, result.error) for result in results] == [("done\n", None)] * 6
