@@ -47,6 +47,7 @@ class SlurmJob(Job, frozen=True, kw_only=True):
     tres: Amounts | None = None  # "cpu", "mem" in bytes, "gres/gpu"
     nodes: int | None = None  # for a waiting job, Slurm's guess; what it asked for is in `tres`
     max_nodes: int | None = None
+    max_nodes_in_doubt: int | None = None  # later releases print `1-1` for `-n14` just as for `-N1 -n14`
     tasks: int | None = None
     tasks_per_node: int | None = None
     cpus_per_task: int | None = None

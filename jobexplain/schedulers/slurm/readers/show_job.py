@@ -137,6 +137,8 @@ def _request(record: Record) -> dict[str, Any]:
     get = record.get
     tres = parse_tres(get("AllocTRES", "ReqTRES", "TRES"))
     nodes, max_nodes = node_range(get("NumNodes"))
+    asked_for_range = nodes != max_nodes or (max_nodes != 1 and (tres or {}).get("node") == max_nodes)
+    in_doubt = "ReqTRES" in record.values and not asked_for_range
     *hardware, threads = (get("ReqB:S:C:T", "ReqS:C:T") or "").split(":")
     tasks_per_node, *spread = (get("NtasksPerN:B:S:C") or "").split(":")
     constrained = {*hardware, *spread, get("Socks/Node"), get("CoreSpec"), get("Switches")} - {"0", "*", "", None}
@@ -146,7 +148,7 @@ def _request(record: Record) -> dict[str, Any]:
         **totals(tres),
         "cpus": node_range(get("NumCPUs"))[0],
         "nodes": nodes,
-        "max_nodes": max_nodes,
+        "max_nodes_in_doubt" if in_doubt else "max_nodes": max_nodes,
         "tasks": parse_int(get("NumTasks")) or None,
         "tasks_per_node": parse_int(tasks_per_node),
         "cpus_per_task": parse_int(get("CPUs/Task")),

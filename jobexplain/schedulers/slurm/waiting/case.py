@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from msgspec import structs
+
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Action, Cause, Confidence, Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot
@@ -34,7 +36,18 @@ class Case:
 
     @cached_property
     def demand(self) -> Demand:
-        return demand_of(self.job)
+        """Where it is in doubt whether the job may span more nodes, Slurm's reason may settle that."""
+        loose, most = demand_of(self.job), self.job.max_nodes_in_doubt
+        if not most or most >= loose.max_nodes:
+            return loose
+        strict = structs.replace(loose, max_nodes=most)
+        trials = (own_options(self.snapshot, self.job, demand)[0].trial for demand in (strict, loose))
+        if_strict, if_loose = (trial and trial.obstacle for trial in trials)
+        if if_strict == if_loose:
+            return loose if if_strict == "request_unsatisfiable" else strict
+        if if_strict == self.shown:
+            return strict
+        return structs.replace(loose, unchecked=(*loose.unchecked, "how many nodes it may span"))
 
     @cached_property
     def options(self) -> list[Option]:

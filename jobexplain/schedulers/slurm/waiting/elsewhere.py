@@ -64,7 +64,8 @@ def move_partition(case: Case) -> Fix | None:
     if not (option := other_partition(case)):
         return None
     room = "which has room for it now" if option.trouble == 0 else "where it fits once running jobs make room"
-    text = f"Move the job to partition {option.name}, {room}. Its nodes and charges may differ."
+    text = f"Move the job to partition {option.name}, {room}. Jobs that wait there may go first, and its "
+    text += "nodes and charges may differ."
     return Fix("user", text, case.update(f"Partition={option.name}"))
 
 

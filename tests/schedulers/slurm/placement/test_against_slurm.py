@@ -4,6 +4,8 @@ import random
 import shlex
 from collections import Counter
 
+from msgspec import structs
+
 from jobexplain.collect import visit
 from jobexplain.explain import read
 from jobexplain.schedulers.slurm import queries
@@ -62,8 +64,16 @@ def our_answers(lab, jobs):
     with visit(lab.cluster) as session:
         session.ask(*queries.CLUSTER, queries.Query("scontrol -d show job"))
     snapshot = read(session.captures)[0]
-    tables = {request: next(fit_tables(snapshot, snapshot.get(SlurmJob, job))) for request, job in jobs.items()}
-    return {request: table.outcome for request, table in tables.items()}
+    return {
+        request: next(fit_tables(snapshot, without_doubt(snapshot.get(SlurmJob, job), request))).outcome
+        for request, job in jobs.items()
+    }
+
+
+def without_doubt(job, request):
+    """Slurm 24.11 prints `-N1 -n14` and `-n14` alike, and a held job has no reason that would tell them apart."""
+    most = job.max_nodes or (job.max_nodes_in_doubt if "-N" in request else None)
+    return structs.replace(job, max_nodes=most, max_nodes_in_doubt=None)
 
 
 def test_the_fit_test_agrees_with_slurm_on_200_random_requests(slurm_lab):
@@ -84,5 +94,6 @@ def test_the_fit_test_agrees_with_slurm_on_200_random_requests(slurm_lab):
     slurms = {request: {None: "fits", "yes": "not_now", "no": "never"}[emptied.get(request)] for request in jobs}
 
     assert len(slurms) == 200
-    assert {request: (ours[request], outcome) for request, outcome in slurms.items() if ours[request] != outcome} == {}
+    wrong = [f"{request}: {ours[request]}, not {real}" for request, real in slurms.items() if ours[request] != real]
+    assert not wrong, "\n".join(wrong)
     assert min(Counter(slurms.values())[outcome] for outcome in ("fits", "not_now", "never")) >= 25

@@ -226,3 +226,13 @@ def test_a_node_shown_as_down_explains_resources_but_a_list_of_reasons_does_not(
 
 def test_a_partition_without_nodes_is_for_an_administrator():
     assert causes(explained(job(1, "Priority"), partition("(null)"))) == ["nodes_unavailable"]
+
+
+@pytest.mark.parametrize(
+    ("reason", "tasks", "outcome"),
+    [("Resources", 8, "not_now"), ("Priority", 8, "not_checked"), ("Priority", 12, "not_checked")],
+)
+def test_one_node_that_may_be_only_slurms_guess_is_believed_when_its_reason_agrees(reason, tasks, outcome):
+    request = job(1, reason, cpus=1, tasks=tasks, NumNodes="1-1", TRES=None, ReqTRES=f"cpu={tasks},node=1")
+
+    assert explained(request, partition("n[1-2]"), node("n1", 2), node("n2", 2)).fit[0].outcome == outcome

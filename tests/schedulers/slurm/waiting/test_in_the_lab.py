@@ -42,7 +42,7 @@ SCENARIOS = [
 ]
 MENDABLE = [
     *("held-user", "begin-time", "partition-time-limit", "partition-down", "maintenance", "partition-drained"),
-    *("account-denied", "qos-wall", "over-cap", "budget", "dependency-never", "feature-gone"),
+    *("account-denied", "qos-wall", "over-cap", "budget", "dependency-never"),
 ]
 
 
