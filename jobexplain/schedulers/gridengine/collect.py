@@ -10,7 +10,6 @@ from jobexplain.model.errors import Unreachable
 from jobexplain.model.hosts import is_host_name
 from jobexplain.model.jobs import Job
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.processes.probe import PROBE_NAME
 from jobexplain.schedulers.clock import moment_of
 from jobexplain.schedulers.gridengine import queries
 from jobexplain.schedulers.gridengine.fit.settings import settings_of
@@ -151,5 +150,5 @@ COLLECTOR = Collector(
     probes=probes,
     anonymise=anonymise,
     checks=("qstat -g c", "qconf -sconf", "qconf -sc", "qquota", "qacct -help"),
-    owner_probe=f'ssh NODE sh -s -- {NAME} {{job}} "$({_SPOOL_COMMAND})" < {PROBE_NAME}',
+    owner_probe=f'ssh NODE sh -s -- {NAME} {{job}} "$({_SPOOL_COMMAND})" < ./probe.sh',
 )
