@@ -1,6 +1,6 @@
 """What accounting and the logs remember of a job: its steps, its earlier runs, and what happened to it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 from datetime import datetime
 from signal import strsignal
@@ -9,6 +9,8 @@ from jobexplain.model.fact import Fact
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.text.values import parse_int
+
+MOST_NODE_ENTRIES = 40
 
 
 class JobStep(Fact, frozen=True, kw_only=True):
@@ -128,8 +130,9 @@ def _entries(snapshot: Snapshot) -> dict[str | None, list[LogEntry]]:
 
 
 @derived
-def _node_entries(snapshot: Snapshot) -> dict[str, list[LogEntry]]:
-    by_host = defaultdict(list)
+def _node_entries(snapshot: Snapshot) -> dict[str, deque[LogEntry]]:
+    """Only the latest of each node, since every job on it looks through them."""
+    by_host: dict[str, deque[LogEntry]] = defaultdict(lambda: deque(maxlen=MOST_NODE_ENTRIES))
     for entry in snapshot.all(LogEntry):
         for host in entry.hosts if entry.kind.startswith("node ") else ():
             by_host[host].append(entry)
