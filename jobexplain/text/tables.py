@@ -97,9 +97,12 @@ class TableFormat:
 
     def _full_name(self, word: str) -> str:
         """A narrow column cuts its own name short."""
-        if word in self.columns or len(word) < 4:
-            return word
-        return min((name for name in self.columns if name.startswith(word)), key=len, default=word)
+        return self._by_start.get(word, word)
+
+    @cached_property
+    def _by_start(self) -> dict[str, str]:
+        longest_first = sorted(self.columns, key=len)[::-1]
+        return {name[:end]: name for name in longest_first for end in range(4, len(name) + 1)}
 
     @cached_property
     def _words(self) -> re.Pattern[str]:

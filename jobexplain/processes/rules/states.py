@@ -71,7 +71,7 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
     never ends, a file server or a mount hangs. Such a process cannot even be killed, and an administrator must act.
     """
     by_site, nodes = select(workload, _in_disk_sleep)
-    if not nodes:
+    if not nodes or (workload.job and workload.job.phase == "suspended"):  # a frozen cgroup's processes read D too
         return
     site, here = next(iter(by_site.items()))
     busy = set(workload.busy)

@@ -23,9 +23,7 @@ _SCRIPT = (
 
 def tail_query(path: str, owner: str, job_id: str | None) -> Query:
     """`path` is absolute or starts with `~user/`, with the scheduler's patterns filled in."""
-    script = _SCRIPT.format(
-        path=_word(path), owner=shlex.quote(owner), most_bytes=MOST_BYTES, most_lines=MOST_LINES
-    )
+    script = _SCRIPT.format(path=_word(path), owner=shlex.quote(owner), most_bytes=MOST_BYTES, most_lines=MOST_LINES)
     return Query(f"({script})", name=tail_command(path), job=job_id)
 
 

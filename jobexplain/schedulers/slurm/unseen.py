@@ -9,6 +9,8 @@ from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.text.phrases import say_job
 
+_HIDDEN = "Either `PrivateData` hides it, or it is gone and accounting has missed its end."
+
 
 def is_unknown_job(capture: Capture) -> bool:
     """The controller forgets a job minutes after its end, so this answer is no failure."""
@@ -50,12 +52,13 @@ def not_seen(snapshot: Snapshot) -> Iterator[Finding]:
     """
     controller = _failure_of(snapshot, "squeue")
     for job in snapshot.subjects(SlurmJob) if snapshot.live else ():
-        if controller and not job.from_controller and job.phase != "ended":
+        if not job.from_controller and job.phase != "ended":
+            why = "did not answer" if controller else "does not show it to the account that asked"
             title = (
-                f"{say_job(job.id)} was last recorded as {job.state}, but Slurm's controller did not answer, "
+                f"{say_job(job.id)} was last recorded as {job.state}, but Slurm's controller {why}, "
                 "so its present state cannot be seen."
             )
-            yield _note(snapshot, job, title, f"squeue said: {controller.error}")
+            yield _note(snapshot, job, title, f"squeue said: {controller.error}" if controller else _HIDDEN)
         elif job.failed and (gap := accounting_gap(snapshot, job)):
             title = f"{say_job(job.id)}'s steps and its use of CPU and memory cannot be seen, because {gap}."
             yield _note(snapshot, job, title, "The controller forgets the job a few minutes after its end.")

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Cause, Confidence
-from jobexplain.model.snapshot import Snapshot
+from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.ended.usage import usage_of
 from jobexplain.schedulers.slurm.history import LogEntry, logged, steps_of
 from jobexplain.schedulers.slurm.jobs import SlurmJob
@@ -38,7 +38,19 @@ def ended_by(snapshot: Snapshot, cause: Cause) -> Iterator[tuple[SlurmJob, Endin
 
 
 def ending_of(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
-    """None unless it ended badly."""
+    """None unless it ended badly. Every rule asks, so the answer is kept, and with it the job whose `id` is the key."""
+    settled = _settled(snapshot)
+    if id(job) not in settled:
+        settled[id(job)] = job, _ending(snapshot, job)
+    return settled[id(job)][1]
+
+
+@derived
+def _settled(snapshot: Snapshot) -> dict[int, tuple[SlurmJob, Ending | None]]:
+    return {}
+
+
+def _ending(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
     if not job.failed and not (job.state is None and job.phase != "waiting" and logged(snapshot, job, *_FAILURES)):
         return None
     sure: Confidence = "likely" if job.hearsay else "certain"

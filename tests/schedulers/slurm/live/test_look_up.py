@@ -1,6 +1,7 @@
 """Look-ups on the real lab."""
 
 import shlex
+from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
@@ -44,6 +45,20 @@ def misconfigured(lab, name, edit):
     """The lab as a client sees it whose configuration points at a daemon that is not there."""
     lab.shell("svc", f"sed -e '{edit}' -e '$a MessageTimeout=1' /etc/slurm/slurm.conf > {name}.conf")
     return structs.replace(lab.cluster, setup=f"export SLURM_CONF=$HOME/{name}.conf")
+
+
+@contextmanager
+def private_jobs(lab):
+    def configure(edit, hidden):
+        lab.admin("sed", "-i", edit, "/etc/slurm/slurm.conf")
+        lab.admin("scontrol", "reconfigure")
+        wait_for(lambda: ("= jobs" in lab.shell("svc", "scontrol show config | grep PrivateData")) == hidden)
+
+    configure("$a PrivateData=jobs", hidden=True)
+    try:
+        yield
+    finally:
+        configure("/^PrivateData/d", hidden=False)
 
 
 class Kept:
@@ -113,6 +128,14 @@ def test_a_failed_node_is_named_with_its_reason(slurm_lab, submit):
         slurm_lab.admin("scontrol", "update", "NodeName=g3", "State=RESUME")
     assert finding.root == "node g3"
     assert "fan failure" in finding.detail
+
+
+def test_a_suspended_job_is_not_said_to_wait_for_a_disk(slurm_lab, submit):
+    job = submit("echo started; sleep 600", "-w", "n1", until="RUNNING")
+    wait_for(lambda: slurm_lab.shell("alice", f"cat /home/open/slurm-{job}.out", check=False))
+    slurm_lab.admin("scontrol", "suspend", job)
+    wait_for(lambda: slurm_lab.shell("alice", "ps -o stat= -C sleep | grep '[DT]'", host="n1", check=False))
+    assert {finding.cause for finding in slurm_lab.report(job).findings} == {"stopped"}
 
 
 def test_each_component_is_probed_by_its_own_number(slurm_lab):
@@ -209,6 +232,13 @@ def test_without_the_controller_accounting_gives_a_partial_report(slurm_lab, sub
     assert (verdict.cause, "controller did not answer" in verdict.headline) == ("unknown", True)
     with pytest.raises(Unreachable):
         list_jobs(cluster, "alice")
+
+
+def test_a_job_that_private_data_hides_is_said_to_be_hidden(slurm_lab, submit):
+    job = submit("true", "-H", until="PENDING")
+    with private_jobs(slurm_lab):
+        verdict = slurm_lab.report(job).verdict
+    assert (verdict.cause, "does not show it" in verdict.headline) == ("unknown", True)
 
 
 def test_a_job_that_overruns_is_told_its_limit(slurm_lab, overrunning):
