@@ -89,7 +89,7 @@ def test_a_connection_is_kept_after_a_post(service):
 
 
 def test_the_whole_limit_is_taken_as_a_file_as_json_and_from_the_paste_box(tmp_path):
-    text = ("." * 99 + "\n") * (MOST_BYTES // 100)
+    text = (PS.splitlines()[-1].ljust(99) + "\n") * (MOST_BYTES // 100)
     with Service(tmp_path) as service:
         service.start("--only", "web")
         form = [multipart("csrfmiddlewaretoken", "x" * 32), multipart("text", text.replace("\n", "\r\n"))]
