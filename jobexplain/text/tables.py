@@ -187,7 +187,8 @@ class _Scan:
 
     def _header(self) -> bool:
         line = self.lines[self.position]
-        if not self.format.names_a_column(line.text):
+        # A row may hold words that name columns, as squeue's `Priority` does, and trying it for a header is slow.
+        if (self.unbroken and line.text[0].isdigit()) or not self.format.names_a_column(line.text):
             return False
         text, count = line.text, 1
         while not self.block.live and count < _MOST_WRAPS and self._text(count):
