@@ -41,6 +41,8 @@ class Collector:
     list_jobs: Callable[[Session, str, timedelta], None]  # a user's current jobs, and those that ended that recently
     survey: Callable[[Session, timedelta], None]  # everyone's, in a fixed number of queries
     probes: Callable[[Snapshot, Job], Sequence[Probe]]  # for a running job that a survey found
+    # Of a survey's captures, what is needed to explain these jobs.
+    narrow: Callable[[Sequence[Capture], Sequence[Job]], Sequence[Capture]] = lambda captures, jobs: captures
     anonymise: Callable[[Capture, str], Capture]  # takes out all users but this one, and keeps the line numbers
     checks: Sequence[str]  # commands that succeed wherever look-ups can work
     owner_probe: str  # how an owner runs ./probe.sh on the nodes of job {job}

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
-from jobexplain.model.snapshot import Snapshot
 from jobexplain.survey.collecting import Collected
 from jobexplain.survey.grouping import items_of, tallies
 from jobexplain.survey.items import Item, Overview
@@ -15,10 +14,9 @@ from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_command
 
 
-def assess(
-    collected: Collected, snapshot: Snapshot, within: timedelta, long_wait: timedelta
-) -> tuple[Overview, list[Item]]:
+def assess(collected: Collected, within: timedelta, long_wait: timedelta) -> tuple[Overview, list[Item]]:
     """The items come in order: administrators' first, then by core-hours."""
+    snapshot = collected.snapshot
     jobs = recent_jobs(snapshot, within)
     judged = judge(snapshot, jobs, long_wait)
     items = [*bad_nodes(jobs, judged), *items_of(judged, Privacy(snapshot))]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from jobexplain.collect import MOST_PROBED_HOSTS, anonymised, collector_of, run_probes, visit
+from jobexplain.document.question import ask, linked
 from jobexplain.explain import read
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.model.jobs import Job
@@ -21,15 +22,19 @@ class Collected:
     cluster: Cluster
     answers: Sequence[Capture]
     probes: Mapping[str, Sequence[Capture]]  # by job ID
+    snapshot: Snapshot  # of both
 
     def for_owner(self, job_id: str, owner: str) -> Collection:
         """What a look-up of the job would hold: no other job's processes, and no other user."""
         scheduler = self.cluster.scheduler
-        captures = anonymised([*self.answers, *self.probes.get(job_id, ())], owner, scheduler)
+        jobs = ask(self.snapshot, job_id, scheduler).jobs
+        related = [job for _, _, job in linked(self.snapshot, jobs) if job]
+        answers = collector_of(scheduler).narrow(self.answers, [*jobs, *related])
+        captures = anonymised([*answers, *self.probes.get(job_id, ())], owner, scheduler)
         return Collection(captures=captures, job=job_id, scheduler=scheduler, cluster=self.cluster.name, owner=owner)
 
 
-def collect_all(cluster: Cluster, within: timedelta, most_probed: int) -> tuple[Collected, Snapshot]:
+def collect_all(cluster: Cluster, within: timedelta, most_probed: int) -> Collected:
     with visit(cluster) as session:
         collector_of(cluster.scheduler).survey(session, within)
         answers = tuple(session.captures)
@@ -40,7 +45,7 @@ def collect_all(cluster: Cluster, within: timedelta, most_probed: int) -> tuple[
             snapshot, _ = read(tuple(session.captures), readings)
     results = dict(zip(probes, session.captures[len(answers) :], strict=True))
     by_job = {job_id: [results[probe] for probe in of_job] for job_id, of_job in chosen.items()}
-    return Collected(cluster, answers, by_job), snapshot
+    return Collected(cluster, answers, by_job, snapshot)
 
 
 def choose_probes(snapshot: Snapshot, most_jobs: int) -> dict[str, Sequence[Probe]]:

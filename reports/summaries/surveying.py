@@ -47,9 +47,8 @@ def _survey(survey: Survey) -> Outcome:
     done = Survey.objects.filter(lane=survey.lane, status=Status.DONE)
     last = done.order_by("created_at").last()
     within = min(max(timezone.now() - last.created_at, _DAY), _WEEK) if last else _DAY
-    collected, snapshot = collect_all(cluster_named(survey.lane), within, settings.CONFIG.summary_probed_jobs)
-    overview, items = assess(collected, snapshot, within, timedelta(hours=settings.CONFIG.summary_long_wait_hours))
-    del snapshot  # each report reads the cluster again
+    collected = collect_all(cluster_named(survey.lane), within, settings.CONFIG.summary_probed_jobs)
+    overview, items = assess(collected, within, timedelta(hours=settings.CONFIG.summary_long_wait_hours))
     before = {entry.key: entry for entry in last.entries.defer("content")} if last else {}
     entries = [entry_of(survey, item, before) for item in items]
     contents = _reports(collected, entries)

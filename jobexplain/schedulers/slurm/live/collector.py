@@ -15,6 +15,7 @@ from jobexplain.schedulers.slurm.ids import JOB_ID
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.live import commands
 from jobexplain.schedulers.slurm.live.look_up import look_up
+from jobexplain.schedulers.slurm.live.narrowing import narrow
 from jobexplain.schedulers.slurm.live.privacy import anonymise
 from jobexplain.schedulers.slurm.live.probes import probes_for
 
@@ -46,6 +47,7 @@ COLLECTOR = Collector(
     list_jobs=_list_jobs,
     survey=_survey,
     probes=_probes,
+    narrow=narrow,
     anonymise=anonymise,
     checks=("scontrol ping", "squeue --version", "sacct --version"),
     owner_probe="srun $(squeue -h -j {job} -o '--jobid=%A -N%D -n%D' | head -n 1) --overlap --whole sh ./probe.sh",

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from jobexplain.model.capture import Capture
 from jobexplain.model.errors import NoSuchJob, Unreachable
+from jobexplain.model.jobs import Job
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.clock import CLOCK, moment_of, read_clock
 from jobexplain.schedulers.scheduler import Found
@@ -73,19 +74,22 @@ def _last_change(snapshot: Snapshot, jobs: Sequence[SlurmJob]) -> datetime | Non
     return moment_of(snapshot, last and min(last + timedelta(seconds=1), now)) or snapshot.captures[0].captured_at
 
 
+def cluster_queries(jobs: Sequence[Job]) -> Sequence[Query]:
+    """What must be known of the cluster to explain these jobs."""
+    phases = {job.phase for job in jobs}
+    if "waiting" in phases:
+        return queries.CLUSTER
+    of_nodes = phases & {"starting", "ending"} or any(job.state in ("NODE_FAIL", "BOOT_FAIL") for job in jobs)
+    return _NODE_QUERIES if of_nodes else ()
+
+
 def _ask_cluster(
     session: Session, jobs: Sequence[SlurmJob], changed: datetime | None, rows: Capture
 ) -> tuple[Queue, list[Capture]]:
     """Gives the queue, and the nodes if the job is starting. A job that simply runs or has ended needs neither."""
     if is_outage(rows):
         return Queue(), []
-    phases = {job.phase for job in jobs}
-    asked: Sequence[Query]
-    if "waiting" in phases:
-        asked = queries.CLUSTER
-    elif phases & {"starting", "ending"} or any(job.state in ("NODE_FAIL", "BOOT_FAIL") for job in jobs):
-        asked = _NODE_QUERIES
-    else:
+    if not (asked := cluster_queries(jobs)):
         return Queue(rows), []
     before = len(session.captures)
     answers = dict(zip(asked, session.ask_shared(*asked, newer_than=changed), strict=True))
@@ -96,7 +100,7 @@ def _ask_cluster(
         answers = dict(zip(asked, session.ask_shared(*asked, newer_than=read_at), strict=True))
         queue = Queue(answers[queries.QUEUE])
     queue.add(rows)
-    return queue, [answers[queries.NODES]] if "starting" in phases else []
+    return queue, [answers[queries.NODES]] if any(job.phase == "starting" for job in jobs) else []
 
 
 def _ask_ancestors(session: Session, jobs: Sequence[SlurmJob], owner: str, queue: Queue) -> Sequence[SlurmJob]:
