@@ -69,7 +69,7 @@ def leading_findings(lab):
 
 
 def run_first_fix(lab, job, finding):
-    lab.shell("carol", finding.fixes[0].command)
+    lab.shell("carol", finding.fixes[0].command, check=False)  # qmod -cj exits with 1 even when it works
     lab.wait_for_state(job, "r")
 
 
