@@ -18,8 +18,10 @@ from jobexplain.text.uploads import read_uploads
 def run(options: Namespace) -> None:
     gc.disable()  # all that is built lives until the exit, and searching it for cycles costs a fifth of the time
     report = explain(_collection(options), options.job)
+    gc.freeze()  # else the exit searches it after all
     if options.json:
-        sys.stdout.buffer.writelines([report.to_json(), b"\n"])
+        sys.stdout.buffer.writelines(report.json_pieces())
+        sys.stdout.buffer.write(b"\n")
     else:
         sys.stdout.buffer.write(render(report).encode(sys.stdout.encoding, "replace"))
 

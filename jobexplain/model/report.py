@@ -1,5 +1,6 @@
 """The report document: stored once, rendered by every view. Keys may be added, with a default, but never changed."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
@@ -141,6 +142,26 @@ class Report(Struct, frozen=True, kw_only=True):
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)
 
+    def json_pieces(self) -> Iterator[bytes]:
+        """The same bytes as `to_json`, without holding them all at once."""
+        return _pieces(self)
+
     @classmethod
     def from_json(cls, document: bytes | str) -> "Report":
         return msgspec.json.decode(document, type=cls)
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    if isinstance(value, Report | HostEntry):
+        for index, (name, inner) in enumerate(msgspec.structs.asdict(value).items()):
+            yield f'{"," if index else "{"}"{name}":'.encode()
+            yield from _pieces(inner)
+        yield b"}"
+    elif isinstance(value, tuple) and value:
+        size = 1 if isinstance(value[0], HostEntry) else 1000
+        for start in range(0, len(value), size):
+            yield b"," if start else b"["
+            yield from _pieces(value[start]) if size == 1 else [msgspec.json.encode(value[start : start + size])[1:-1]]
+        yield b"]"
+    else:
+        yield msgspec.json.encode(value)

@@ -2,6 +2,8 @@
 
 import copy
 import functools
+import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime
@@ -102,12 +104,14 @@ class Snapshot:
     def cite(self, *lines: Line | None) -> tuple[Evidence, ...]:
         """Evidence that quotes each line once, as it was pasted."""
         places = list(dict.fromkeys((line.capture, line.number) for line in lines if line))[:MOST_EVIDENCE]
-        return tuple(
-            Evidence(capture, number, _lines_of(self, capture)[number - 1].rstrip()[:LONGEST_EVIDENCE])
-            for capture, number in places
-        )
+        return tuple(Evidence(capture, number, self._pasted(capture, number)) for capture, number in places)
+
+    def _pasted(self, capture: int, number: int) -> str:
+        start, end = _line_starts(self, capture)[number - 1 : number + 1]
+        return self.captures[capture].text[start : min(end, start + LONGEST_EVIDENCE)].rstrip()
 
 
 @derived
-def _lines_of(snapshot: Snapshot, capture: int) -> list[str]:
-    return snapshot.captures[capture].text.split("\n")
+def _line_starts(snapshot: Snapshot, capture: int) -> Sequence[int]:
+    text = snapshot.captures[capture].text
+    return array("q", [0, *map(re.Match.end, re.finditer("\n", text)), len(text)])

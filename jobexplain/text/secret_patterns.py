@@ -15,10 +15,10 @@ _NEXT_ARGUMENT = rf"""(?:{_SPACE}|,|["'],\s*+|</st_name>(?:\s*+</?element>)*+\s*
 
 _NAMES = ("password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "apikey", "accesskey")
 _LAST_WORDS = ("key", "pass", "pwd", "auth")  # only as an option or at the end of a longer name
-_NAMED = [
-    re.compile(rf"{word}{before}(?:{_ASSIGNED}|(?P<option>{_NEXT_ARGUMENT}))")
+_NAMED = {
+    word: rf"{word}{before}(?:{_ASSIGNED}|(?P<option>{_NEXT_ARGUMENT}))"
     for word, before in [*((name, "") for name in _NAMES), *((word, rf"(?<=[-_.?&]{word})") for word in _LAST_WORDS)]
-]
+}
 _OPTION_BEFORE = re.compile(r"""(?:^|[\s"',>])--?+(?!no-|ask-|use-)[\w.-]*$""")
 
 _LIST_VALUE = re.compile(r"(?:^|[,\s])\w++=((?:[^,]|,(?!\s*+\w++=))++)")
@@ -57,8 +57,8 @@ _SHAPED = [
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     lower = text.encode("ascii", "replace").lower().decode()  # str.lower can change the length
-    for pattern in _NAMED:
-        for found in pattern.finditer(lower):
+    for word in filter(lower.__contains__, _NAMED):  # compiling them all would slow every start
+        for found in re.finditer(_NAMED[word], lower):
             if not found["option"] or _OPTION_BEFORE.search(lower[max(found.start() - 80, 0) : found.start()]):
                 yield _value(found)
     for pattern in _SHAPED:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 from msgspec import structs
 
 from jobexplain.model.capture import Capture, Collection
@@ -11,7 +11,7 @@ from jobexplain.text.captures import make_capture
 from jobexplain.text.collected_file import read_collected
 from jobexplain.text.limits import LONGEST_LINE, MOST_BYTES, MOST_FILES, MOST_LINES
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what terminals, PowerShell and Notepad write
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in this order, where there is no byte order mark
 
 
 def read_uploads(files: Iterable[tuple[str, bytes]]) -> Collection:
@@ -43,9 +43,7 @@ def _check_totals(files: int, size: int, lines: int) -> None:
 
 
 def _text_of(name: str, data: bytes) -> str:
-    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
-    # The library ranks symbols such as `►` below their misreading as letters. Valid UTF-8 is no accident.
-    text = str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=""))
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > LONGEST_LINE and max(map(len, text.split("\n"))) > LONGEST_LINE:
         raise TooLarge(f"{name} has a line over the limit of {LONGEST_LINE:,} characters.")
