@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from jobexplain.text.phrases import say_duration
+from jobexplain.text.phrases import say_number
 from reports.page.balance import Placed
 from reports.page.wording import clip
 
@@ -39,7 +39,7 @@ def _bars(of: str, names: list[str], times: list[float]) -> Figure:
         "xaxis": {"type": "category", "title": {"text": of}, "nticks": 12},
         "yaxis": {"range": [0, max(times) * 1.15], "title": {"text": "CPU time (s)"}},
         "shapes": [{"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": mean, "y1": mean}],
-        "annotations": [{"xref": "paper", "x": 1, "y": mean, "text": f"mean {say_duration(mean)}"}],
+        "annotations": [{"xref": "paper", "x": 1, "y": mean, "text": f"mean {say_number(mean)} s"}],
     }
     return {"data": [bars], "layout": layout}
 

@@ -14,7 +14,6 @@ from jobexplain.schedulers.registry import SCHEDULERS
 from reports.site import absolute_url
 
 ANY_JOB = "JOB_ID"
-_ON_THE_NODE = f"sh ./{PROBE_NAME}  # on the job's node"
 
 
 @require_safe
@@ -40,10 +39,9 @@ def probe_offer(request: HttpRequest, report: Report) -> str | None:
 
 def _command(request: HttpRequest, scheduler: str | None, job: str | None) -> str:
     """One line that fetches the script and runs it."""
-    line = _ON_THE_NODE
-    if collector := SCHEDULERS[scheduler].collector if scheduler in SCHEDULERS else None:
-        job = job if job and re.fullmatch(collector.job_id, job, re.ASCII) else ANY_JOB
-        line = collector.owner_probe.replace("{job}", shlex.quote(job))
-    run, mark, remark = line.partition("  # ")
     fetch = shlex.join(["curl", "-fsSO", absolute_url(request, reverse("probe"))])
-    return f"{fetch} && ({run}) > processes.txt{mark}{remark}"
+    collector = SCHEDULERS[scheduler].collector if scheduler in SCHEDULERS else None
+    if collector is None:
+        return f"{fetch} && ssh NODE sh < {PROBE_NAME} > processes.txt"
+    job = job if job and re.fullmatch(collector.job_id, job, re.ASCII) else ANY_JOB
+    return f"{fetch} && ({collector.owner_probe.replace('{job}', shlex.quote(job))}) > processes.txt"

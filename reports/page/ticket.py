@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from jobexplain.document.folding import fold_findings
+from jobexplain.model.findings import Fix
 from jobexplain.model.report import Report
 from reports.page import wording
 from reports.page.markup import PLAIN, Markup
@@ -34,20 +35,18 @@ def _size(text: str) -> int:
 def _paragraphs(report: Report, markup: Markup) -> Iterator[tuple[int, str]]:
     """The most important first, each with its place in the text."""
     lead = wording.lead_finding(report)
-    fixes = [
-        _with_command(markup, f"Fix ({wording.WHOSE_FIX[fix.who].lower()})", fix.text, fix.command)
-        for fix in (lead.fixes[:3] if lead else ())
-    ]
+    fixes = lead.fixes[:3] if lead else ()
     yield 0, _labelled(markup, "Verdict", report.verdict.headline, most=400)
     yield 1, markup.line_break.join(_labelled(markup, label, text, most=80) for label, text in _facts(report))
-    yield from ((4, fix) for fix in fixes[:1])
+    yield from ((4, _fix(markup, fix)) for fix in fixes[:1])
     if lead and lead.evidence:
         lines = dict.fromkeys(_one_line(evidence.text, 200) for evidence in lead.evidence[:5])
         yield 3, markup.label("Evidence") + "\n" + markup.verbatim("\n".join(lines))
-    yield from ((5, _with_command(markup, "Run next", step.why, step.command)) for step in report.next[:3])
+    steps = [step for step in report.next if all(step.command != fix.command for fix in fixes)]
+    yield from ((5, _with_command(markup, "Run next", step.why, step.command)) for step in steps[:3])
     if lead and lead.detail:
         yield 2, _labelled(markup, "Why", lead.detail, most=900)
-    yield from ((4, fix) for fix in fixes[1:])
+    yield from ((4, _fix(markup, fix)) for fix in fixes[1:])
     also = [fold for fold in fold_findings(report) if fold.in_question and fold.first is not lead]
     yield from ((6, _labelled(markup, "Also", f.first.title, most=300)) for f in also[:4] if f.first.severity != "note")
 
@@ -69,6 +68,10 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
 
 def _labelled(markup: Markup, label: str, text: str, most: int) -> str:
     return f"{markup.label(label)} {markup.prose(_one_line(text, most))}"
+
+
+def _fix(markup: Markup, fix: Fix) -> str:
+    return _with_command(markup, f"Fix ({wording.WHOSE_FIX[fix.who].lower()})", fix.text, fix.command)
 
 
 def _with_command(markup: Markup, label: str, text: str, command: str | None) -> str:

@@ -54,9 +54,9 @@ def finding_tone(finding: Finding | None) -> str:
 
 
 @register.filter
-def rule_name(code: str) -> str:
-    """Empty for a rule that this version does not have."""
-    return RULES[code].name if code in RULES else ""
+def has_help(code: str) -> bool:
+    """An old report may name a rule that this version lacks."""
+    return code in RULES
 
 
 @register.filter

@@ -11,9 +11,12 @@ const PLOT_CONFIG = {
 function plotTemplate() {
   const style = getComputedStyle(document.documentElement);
   const colour = (name) => style.getPropertyValue(`--${name}`);
-  const axis = { automargin: true, gridcolor: colour("line"), zerolinecolor: colour("line-strong"), title: { standoff: 8 } };
+  const axis = { automargin: true, ticklabelstandoff: 4, gridcolor: colour("line"), zerolinecolor: colour("line-strong"), title: { standoff: 8 } };
   return {
-    data: { heatmap: [{ colorscale: [[0, colour("sunken")], [1, colour("info")]] }] },
+    data: {
+      bar: [{ opacity: 0.7 }],
+      heatmap: [{ colorscale: [[0, colour("sunken")], [1, colour("info")]] }],
+    },
     layout: {
       paper_bgcolor: colour("surface"),
       plot_bgcolor: colour("surface"),

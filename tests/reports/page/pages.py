@@ -4,21 +4,19 @@ import html
 import json
 import re
 
-from jobexplain.model.capture import Capture, Collection
-from reports.models import Content, ShareLink, Status, StoredReport
-from reports.models.packing import pack
+from jobexplain.model.capture import Capture
+from reports.models import ShareLink
+from tests.reports.app import stored
 
 NINE_LINES = Capture(name="scontrol show job 27", text="".join(f"line {number}\n" for number in range(1, 10)))
 
 
-def stored(report, captures=(NINE_LINES,), **columns):
-    row = StoredReport.objects.create(**{"anonymous": True, "status": Status.DONE, **columns})
-    Content.objects.create(report=row, document=pack(report), collection=pack(Collection(captures=tuple(captures))))
-    return row
+def uploaded(report, captures=(NINE_LINES,)):
+    return stored(report, tuple(captures), anonymous=True, owner="", requested_by="", from_cluster=False)
 
 
-def address_of(report, captures=(NINE_LINES,), **columns):
-    return stored(report, captures, **columns).get_absolute_url()
+def address_of(report, captures=(NINE_LINES,)):
+    return uploaded(report, captures).get_absolute_url()
 
 
 def shared(row):

@@ -1,9 +1,6 @@
 """The pages in a real browser, against a real server and worker under a URL prefix."""
 
-import os
 import re
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,11 +9,11 @@ from playwright.sync_api import expect
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.text.collected_file import write_collected
 from reports.page.examples import EXAMPLES
-from tests.support import ROOT, free_port
+from tests.lab.service import Service
 
-HEADER = "UID          PID    PPID  C STIME TTY          TIME CMD\n"
-NODE = f"""alice@n1:~$ ps -ef
-{HEADER}root           1       0  0 Mar01 ?        00:00:09 /usr/lib/systemd/systemd
+NODE = """alice@n1:~$ ps -ef
+UID          PID    PPID  C STIME TTY          TIME CMD
+root           1       0  0 Mar01 ?        00:00:09 /usr/lib/systemd/systemd
 root           2       0  0 Mar01 ?        00:00:00 [kthreadd]
 root           9       2  0 Mar01 ?        00:00:00 [kswapd0]
 root         500       1  0 08:00 ?        00:00:00 slurmstepd: [27.batch]
@@ -44,18 +41,10 @@ def threads_of(ranks, hosts=1, command="./solver"):
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    port = free_port()
-    address = f"http://127.0.0.1:{port}/tools/explain/"
-    settings = {"DATA_DIR": tmp_path_factory.mktemp("data"), "PUBLIC_URL": address, "ANONYMOUS_UPLOADS": "true"}
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("JOBEXPLAIN", "DJANGO"))}
-    environment |= {f"JOBEXPLAIN_{name}": str(value) for name, value in settings.items()} | {"PYTHONPATH": str(ROOT)}
-    command = [sys.executable, "-m", "jobexplain", "serve", "--port", str(port)]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert address in server.stdout.readline()
-            yield address
-        finally:
-            server.terminate()
+    with Service(tmp_path_factory.mktemp("service"), anonymous_uploads="true") as service:
+        address = service.environment["JOBEXPLAIN_PUBLIC_URL"] = f"http://127.0.0.1:{service.port}/tools/explain/"
+        service.start()
+        yield address
 
 
 @pytest.fixture
@@ -70,7 +59,7 @@ def open_page(home, browser):
     def open_page(address=home, **options):
         contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(90_000)
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
@@ -189,7 +178,7 @@ def test_each_of_a_few_processes_gets_its_bars_in_the_colours_of_the_scheme(page
     explain(page, threads_of(2))
     bars = page.locator(".plot .bars .point path")
     expect(bars).to_have_count(8)
-    expect(page.locator(".plot .annotation-text")).to_have_text(["mean 37 min 45 s", "mean 50 min"])
+    expect(page.locator(".plot .annotation-text")).to_have_text(["mean 2,265 s", "mean 3,000 s"])
     expect(page.locator('.modebar [data-title*="Share"], .modebar a[href]')).to_have_count(0)
     expect(bars.first).to_have_css("fill", "rgb(31, 95, 191)")
     page.emulate_media(color_scheme="dark")

@@ -25,7 +25,7 @@ def test_each_scheduler_has_one_line_that_a_shell_accepts(client):
     lines = commands(client.get("/collect").text)
     assert len(lines) == len(SCHEDULERS)
     for line in lines:
-        assert "> processes.txt" in line.partition("  # ")[0]
+        assert line.endswith("> processes.txt")
         subprocess.run(["sh", "-n", "-c", line], check=True)
 
 

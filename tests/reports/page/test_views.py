@@ -13,7 +13,8 @@ from jobexplain.model.report import CaptureEntry, ChainEntry, HostEntry, JobEntr
 from jobexplain.schedulers.fit import Fit, Holder, PlaceFit, check_amount, check_condition
 from reports.models import ShareLink, Status, StoredReport
 from tests.documents import NOON, document, finding, process, ranks
-from tests.reports.page.pages import NINE_LINES, address_of, figures, section, shared, stored, words
+from tests.reports.app import configure
+from tests.reports.page.pages import NINE_LINES, address_of, figures, section, shared, uploaded, words
 
 pytestmark = pytest.mark.django_db
 
@@ -51,6 +52,15 @@ def test_an_unknown_verdict_leads_with_what_to_paste(page_of):
 def test_the_age_of_shared_cluster_wide_captures_is_shown(page_of):
     older = CaptureEntry(name="squeue", host="login", captured_at=NOON - timedelta(seconds=25), cluster_wide=True)
     assert "Cluster-wide data 25 s older" in verdict(page_of(document(captures=(*document().captures, older))))
+
+
+def test_the_sites_own_advice_stands_with_the_verdict(page_of, settings, tmp_path):
+    path = tmp_path / "advice.toml"
+    path.write_text('[[advice]]\ncluster = "lab"\ntext = "Use `express` for tests."\nlink = "https://example.org/q"\n')
+    configure(settings, advice=str(path))
+    page = page_of(document())
+    assert "At this site Use express for tests. Read more" in verdict(page)
+    assert 'href="https://example.org/q"' in page.text
 
 
 def test_a_finding_shows_its_figures_and_links_to_its_evidence_and_its_rule(page_of):
@@ -182,7 +192,7 @@ class TestClusterWideCaptures:
     def row(self):
         entry = CaptureEntry(name="squeue", host="login", captured_at=NOON, cluster_wide=True, lines=1)
         report = document(finding(evidence=(Evidence(1, 1, "19 RUNNING"),)), captures=(*document().captures, entry))
-        return stored(report, [NINE_LINES, Capture(name="squeue", text="19 RUNNING\n", cluster_wide=True)])
+        return uploaded(report, [NINE_LINES, Capture(name="squeue", text="19 RUNNING\n", cluster_wide=True)])
 
     def test_only_staff_get_a_link_even_after_staff_filled_the_cache(self, row, client, admin_client):
         assert "capture-1" in admin_client.get(row.get_absolute_url()).text
@@ -199,7 +209,7 @@ class TestClusterWideCaptures:
 
 @pytest.mark.parametrize("name", ["", "capture-0", "host-0", "process-0-1", "all-jobs", "ticket.md", "report.html"])
 def test_no_page_of_a_share_link_gives_the_owners_address_away(client, name):
-    row = stored(document(hosts=ranks(2, threads=1)))
+    row = uploaded(document(hosts=ranks(2, threads=1)))
     client.get(row.get_absolute_url() + name)
     page = client.get(shared(row) + name)
     assert page.status_code == 200
@@ -207,7 +217,7 @@ def test_no_page_of_a_share_link_gives_the_owners_address_away(client, name):
 
 
 def test_a_cached_page_is_gone_once_its_link_is_revoked(client):
-    link = shared(stored(document()))
+    link = shared(uploaded(document()))
     assert client.get(link).status_code == 200
     ShareLink.objects.all().delete()
     assert client.get(link).status_code == 404
