@@ -21,7 +21,9 @@ _CODE = re.compile(r"`([^`]++)`")
 
 
 def who_acts(verdict: Verdict) -> str:
-    return "More output is needed" if verdict.cause == "unknown" else WHO_ACTS[verdict.action]
+    if verdict.cause == "unknown" and verdict.action != "admin":
+        return "Check again later" if verdict.action == "wait" else "More output is needed"
+    return WHO_ACTS[verdict.action]
 
 
 def lead_finding(report: Report) -> Finding | None:

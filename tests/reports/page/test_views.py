@@ -49,6 +49,10 @@ def test_an_unknown_verdict_leads_with_what_to_paste(page_of):
     assert "sinfo" in section(page, "next")
 
 
+def test_a_job_too_young_to_judge_asks_for_patience_and_not_for_output(page_of):
+    assert verdict(page_of(document(finding(cause="unknown", action="wait")))).startswith("Check again later")
+
+
 def test_the_age_of_shared_cluster_wide_captures_is_shown(page_of):
     older = CaptureEntry(name="squeue", host="login", captured_at=NOON - timedelta(seconds=25), cluster_wide=True)
     assert "Cluster-wide data 25 s older" in verdict(page_of(document(captures=(*document().captures, older))))
