@@ -36,7 +36,6 @@ class Partition(Named, frozen=True, kw_only=True):
     allow_groups: tuple[str, ...] | None = None
     root_only: bool | None = None
     needs_reservation: bool | None = None
-    exclusive_user: bool | None = None
     oversubscribe: str | None = None  # NO, EXCLUSIVE, YES:4, FORCE:4
     select_parameters: str | None = None
     qos: str | None = None
@@ -51,7 +50,6 @@ class Reservation(Named, frozen=True, kw_only=True):
     nodes: tuple[str, ...] = ()
     whole_nodes: bool = True  # or only some of their cores
     flags: tuple[str, ...] = ()
-    licenses: str | None = None
 
 
 class License(Named, frozen=True, kw_only=True):

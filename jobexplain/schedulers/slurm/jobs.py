@@ -32,7 +32,6 @@ class SlurmJob(Job, frozen=True, kw_only=True):
     eligible: datetime | None = None
     expected_start: datetime | None = None  # of a waiting job: the backfill estimate, or its begin time
     expected_end: datetime | None = None  # of a running job: when its time limit ends it
-    deadline: datetime | None = None
     evaluated: datetime | None = None  # when the scheduler last looked at it
     restarts: int | None = None
     failed_node: str | None = None

@@ -72,7 +72,6 @@ class Node(Fact, frozen=True, kw_only=True):
     gres_used: Amounts | None = None
     features: frozenset[str] | None = None
     owner: str | None = None  # the user who has it to themselves; empty when nobody does
-    booted: datetime | None = None
     slurmd_started: datetime | None = None
 
     @property

@@ -66,7 +66,6 @@ def _partition(record: Record, name: str) -> Partition:
         allow_groups=_names(get("AllowGroups")),
         root_only=_yes(get("RootOnly")),
         needs_reservation=_yes(get("ReqResv")),
-        exclusive_user=_yes(get("ExclusiveUser")),
         oversubscribe="EXCLUSIVE" if get("Exclusive") == "NODE" else get("OverSubscribe", "Shared"),
         select_parameters=get("SelectTypeParameters"),
         qos=get("QoS", "QOS"),
@@ -102,7 +101,6 @@ def read_reservations(block: Block) -> Iterator[Reservation]:
                 nodes=expand(get("Nodes")),
                 whole_nodes="CoreIDs" not in record.values,
                 flags=_names(get("Flags")) or (),
-                licenses=get("Licenses"),
             )
 
 

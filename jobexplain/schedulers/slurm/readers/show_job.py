@@ -109,7 +109,6 @@ def _job(record: Record, job_id: str | None) -> SlurmJob:
         elapsed=parse_duration(get("RunTime")),
         submitted=parse_time(get("SubmitTime")),
         eligible=parse_time(get("EligibleTime")),
-        deadline=parse_time(get("Deadline")),
         evaluated=parse_time(get("LastSchedEval")),
         hosts=None if waiting else expand(get("NodeList")) or None,
         master_host=None if waiting else get("BatchHost") or None,

@@ -29,7 +29,6 @@ _FIELDS = {
     "GresUsed": "gres_used",
     "Features": "features",
     "AvailableFeatures": "features",
-    "BootTime": "booted",
     "SlurmdStartTime": "slurmd_started",
 }
 _SIGNATURE = re.compile(r"\[([^\s@\[]++)@([^\[\]]++)\]$")
@@ -70,7 +69,6 @@ def _node(record: Record, name: str) -> Node:
         gres_used=_gres_used(record),
         features=None if features is None else frozenset(filter(None, features.split(","))),
         owner=get("Owner") and without_id(get("Owner"))[0],
-        booted=parse_time(get("BootTime")),
         slurmd_started=parse_time(get("SlurmdStartTime")),
     )
 

@@ -33,7 +33,7 @@ _BLOCKERS = (
     *(partitions.closed, partitions.not_permitted, partitions.over_partition_limit, partitions.never_fits),
     *(limits.over_limit, limits.limit_reached, limits.budget_spent, licenses.short_of_licenses),
     *(outages.nodes_out, outages.nodes_not_ready, reservations.own_reservation, reservations.reserved_nodes),
-    *(priority.behind, resources.busy),
+    *(priority.behind, resources.busy, resources.other_component),
 )
 # Of these, which all clear by waiting, the one that Slurm has hit leads.
 _PASSING: tuple[Cause, ...] = ("limit", "license", "reservation", "nodes_booting", "preparing", "resources_busy")
@@ -76,6 +76,8 @@ def is_explained(snapshot: Snapshot, job: SlurmJob) -> bool:
     causes = {finding.cause for finding in blockers(snapshot, job) if finding.severity == "blocker"}
     if shown == "unknown" and job.reason not in (None, "None"):
         return False
+    if causes and len(job.partitions) > 1:  # the reason may be that of a partition in which it fares worse
+        causes |= {gate.cause for option in _case(snapshot, job).options for gate in option.refusals if gate.cause}
     # With all nodes and reservations in sight, these two reasons come down to busy nodes if to nothing else.
     vague = snapshot.live and (job.reason or "").startswith(
         ("ReqNodeNotAvail, Unav", "ReqNodeNotAvail, May", "Nodes req")

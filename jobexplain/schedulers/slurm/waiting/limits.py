@@ -60,7 +60,7 @@ def limit_reached(case: Case) -> Iterator[Finding]:
             taken = f"{say_jobs(jobs)} {'is' if len(jobs) == 1 else 'are'} running" if jobs else "that many run already"
         else:
             use = "too many" if breach.used is None else _say(limit, breach.used)
-            needs = f"; it needs another {_say(limit, breach.request)}" if breach.request else ""
+            needs = f"; it asks for {_say(limit, breach.request)}" if breach.request else ""
             taken = f"{say_jobs(jobs) or 'running jobs'} {'holds' if len(jobs) == 1 else 'hold'} {use}{needs}"
         says = f"waits because {cap.says} allows {_say(limit, limit.cap)} at a time{_scope(cap)}, and {taken}"
         details = [

@@ -50,6 +50,7 @@ class Outage:
 def _describe(state: str, nodes: Sequence[Node]) -> str:
     node = nodes[0]
     since = f" since {say_time(node.reason_time)}" if node.reason_time else ""
+    since += f", set by {node.reason_by}" if node.reason_by else ""
     reason = f", with the note `{node.reason}`" if node.reason else ""
     shown = f" (`{node.state}`)" if node.state else ""
     return f"{say_nodes(nodes)}: {state}{shown}{since}{reason}."

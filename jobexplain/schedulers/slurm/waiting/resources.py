@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import setting
+from jobexplain.schedulers.slurm.ids import base_id
+from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.placement.holders import release_of
 from jobexplain.schedulers.slurm.placement.trial import Trial
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker, query_id
@@ -40,7 +42,7 @@ def busy(case: Case) -> Iterator[Finding]:
     yield case.finding(
         "resources_busy",
         "wait",
-        f"needs {needs} in {case.where}, but {lacks}",
+        f"needs {needs}{_choice(trial)} in {case.where}, but {lacks}",
         [
             "If you just wait, it can start once running jobs have made room, which may be before their time limits.",
             f"Also suited, but out of service: {say_pools(case.snapshot, out)}." if out else "",
@@ -57,6 +59,32 @@ def busy(case: Case) -> Iterator[Finding]:
         root=case.where,
         steps=[] if all(node.cpus_used is not None for node in nodes) else [_NODES],
     )
+
+
+@blocker("slurm.other-component", "Another part of the job is blocked")
+def other_component(case: Case) -> Iterator[Finding]:
+    """This part of a heterogeneous job has room, but all its parts start together, and another has none.
+
+    Slurm shows the same reason for every part. The finding about the blocked part says what to do.
+    """
+    job_id = case.job.id or ""
+    if "+" not in job_id or not (case.trial and case.trial.fits_now):
+        return
+    parts = (case.snapshot.get(SlurmJob, f"{base_id(job_id)}+{offset}") for offset in itertools.count())
+    for part in filter(None, itertools.takewhile(bool, parts)):
+        trial = None if part.dependency else Case(case.snapshot, part, case.explain).trial
+        if trial and trial.obstacle and (found := case.explain(part)):
+            says = f"has room, but starts together with its other part {part.id}, which cannot start yet"
+            lead = found[0]
+            yield case.finding(lead.cause, lead.action, says, [lead.title], lines=[part.line], root=lead.root)
+            return
+
+
+def _choice(trial: Trial) -> str:
+    """What keeps the job from nodes that may well have room."""
+    if trial.demand.required:
+        return f" ({say_list(trial.demand.required)}, by name)"
+    return f" with the feature `{trial.demand.features}`" if trial.demand.features else ""
 
 
 @derived

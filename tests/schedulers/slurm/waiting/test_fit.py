@@ -236,3 +236,28 @@ def test_one_node_that_may_be_only_slurms_guess_is_believed_when_its_reason_agre
     request = job(1, reason, cpus=1, tasks=tasks, NumNodes="1-1", TRES=None, ReqTRES=f"cpu={tasks},node=1")
 
     assert explained(request, partition("n[1-2]"), node("n1", 2), node("n2", 2)).fit[0].outcome == outcome
+
+
+def test_the_reason_of_a_worse_partition_does_not_take_the_verdict():
+    records = partition("n1", "brief", MaxTime="10"), partition("n1"), node("n1", 8)
+
+    assert causes(explained(job(1, "PartitionTimeLimit", Partition="brief,main"), *records)) == ["resources_busy"]
+
+
+def test_the_feature_that_rules_out_idle_nodes_is_named():
+    nodes = node("n1", 8, AvailableFeatures="ib"), node("n2")
+
+    headline = explained(job(1, Features="ib"), partition("n[1-2]"), *nodes).verdict.headline
+
+    assert headline == "Job 1 needs 4 CPUs on one node with the feature `ib` in partition main, but none is free."
+
+
+def test_a_part_of_a_heterogeneous_job_that_has_room_points_to_the_part_that_has_none():
+    parts = job(1, cpus=1, HetJobId=1, HetJobOffset=0), job(2, cpus=8, HetJobId=1, HetJobOffset=1)
+
+    report = explained(*parts, partition("n1"), node("n1", 2))
+
+    assert [(f.job, f.code) for f in report.findings] == [
+        ("1+1", "slurm.resources-busy"),
+        ("1+0", "slurm.other-component"),
+    ]

@@ -54,7 +54,7 @@ def test_without_the_controllers_figures_the_use_is_added_up_from_running_jobs()
 
     assert report.verdict.headline == (
         "Job 1 waits because QOS normal allows 2 GPUs at a time for each user, and job 2 holds 2 GPUs; "
-        "it needs another 2 GPUs."
+        "it asks for 2 GPUs."
     )
 
 
