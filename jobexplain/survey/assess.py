@@ -19,7 +19,7 @@ def assess(collected: Collected, within: timedelta, long_wait: timedelta) -> tup
     snapshot = collected.snapshot
     jobs = recent_jobs(snapshot, within)
     judged = judge(snapshot, jobs, long_wait)
-    items = [*bad_nodes(jobs, judged), *items_of(judged, Privacy(snapshot))]
+    items = [*bad_nodes(jobs, judged), *items_of(judged, Privacy(collected))]
     overview = Overview(
         jobs=len(jobs),
         running=sum(job.phase == "running" for job in jobs),

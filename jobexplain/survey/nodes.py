@@ -57,7 +57,7 @@ def bad_nodes(jobs: Sequence[Job], judged: Sequence[Judged]) -> Iterator[Item]:
 
 def _chance(run: Sequence[Job], cluster: _Record, node: _Record) -> float:
     users = Counter(job.owner for job in run)
-    if len(users) < FEWEST_USERS or len(run) < FEWEST_JOBS:
+    if len(users) < FEWEST_USERS or len(run) < FEWEST_JOBS or cluster.all_ended == node.all_ended:
         return 1
     return math.prod(cluster.rate_without(node, user) ** min(count, _MOST_COUNTED) for user, count in users.items())
 

@@ -36,7 +36,7 @@ def test_a_node_that_begins_to_fail_the_jobs_of_users_who_succeed_elsewhere_is_b
         pytest.param([("alice", "FAILED")] * 9, each("COMPLETED") * 3, id="one user"),
         pytest.param(each("FAILED"), (each("FAILED") + each("COMPLETED")) * 3, id="they fail elsewhere too"),
         pytest.param(each("TIMEOUT"), each("COMPLETED") * 3, id="their own limits"),
-        pytest.param(each("FAILED"), [], id="nothing to compare with"),
+        pytest.param(each("FAILED") * 3, [], id="nothing to compare with"),
         pytest.param(
             [(user, state) for user in USERS for state in ("FAILED", "COMPLETED")],
             each("COMPLETED") * 3,

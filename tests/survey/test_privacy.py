@@ -18,10 +18,13 @@ def test_a_sentence_that_rests_on_another_users_job_is_withheld():
     assert not alices(MadeJob(1, "bob", **FAILED), waiting).is_private
 
 
-def test_a_drain_reason_is_withheld_since_it_may_name_anyone():
-    item = alices(MadeJob(1, "alice", **on_drained("n4")), n4="filled by mallory")
-    assert "mallory" in item.title
-    assert not item.is_private
+@pytest.mark.parametrize(
+    ("reason", "is_private"),
+    [("bad DIMM", True), ("filled by bob.", False), ("as asked [carol@2026-03-01T05:00:00]", False)],
+)
+def test_a_drain_reason_is_told_unless_it_names_someone(reason, is_private):
+    jobs = MadeJob(1, "alice", **on_drained("n4")), MadeJob(2, "bob", "COMPLETED", node="n1")
+    assert alices(*jobs, n4=reason).is_private == is_private
 
 
 @pytest.mark.parametrize(("user", "node"), [("bob", "bob"), ("bob", "bob_1"), ("j.doe", "j.doe"), ("bob", "ws-bob")])
