@@ -45,7 +45,6 @@ class Collector:
     narrow: Callable[[Sequence[Capture], Sequence[Job]], Sequence[Capture]] = lambda captures, jobs: captures
     anonymise: Callable[[Capture, str], Capture]  # takes out all users but this one, and keeps the line numbers
     checks: Sequence[str]  # commands that succeed wherever look-ups can work
-    owner_probe: str  # how an owner runs ./probe.sh on the nodes of job {job}
 
 
 @dataclass(frozen=True, kw_only=True)

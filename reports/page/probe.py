@@ -1,7 +1,7 @@
 """Offers a job's owner the probe, for where the server cannot see the job's processes."""
 
-import re
 import shlex
+from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from jobexplain.model.report import Report
+from jobexplain.processes.owner_command import ON_THE_NODE, owner_command
 from jobexplain.processes.probe import PROBE_NAME, probe_script
 from jobexplain.schedulers.registry import SCHEDULERS
 from reports.site import absolute_url
@@ -34,14 +35,14 @@ def probe_offer(request: HttpRequest, report: Report) -> str | None:
         or any(PROBE_NAME in step.command for step in report.next)
         or any(process.main_thread_ambiguous for host in report.hosts for process in host.processes)
     )
-    return _command(request, report.verdict.scheduler, report.verdict.job) if wanted else None
+    hosts = report.jobs[0].hosts if report.jobs else ()
+    return _command(request, report.verdict.scheduler, report.verdict.job, hosts) if wanted else None
 
 
-def _command(request: HttpRequest, scheduler: str | None, job: str | None) -> str:
+def _command(request: HttpRequest, scheduler: str | None, job: str | None, hosts: Sequence[str] = ()) -> str:
     """One line that fetches the script and runs it."""
     fetch = shlex.join(["curl", "-fsSO", absolute_url(request, reverse("probe"))])
-    collector = SCHEDULERS[scheduler].collector if scheduler in SCHEDULERS else None
-    if collector is None:
-        return f"{fetch} && ssh NODE sh < {PROBE_NAME} > processes.txt"
-    job = job if job and re.fullmatch(collector.job_id, job, re.ASCII) else ANY_JOB
-    return f"{fetch} && ({collector.owner_probe.replace('{job}', shlex.quote(job))}) > processes.txt"
+    run = owner_command(scheduler, job or ANY_JOB, hosts)
+    if run == ON_THE_NODE:
+        run = f"ssh NODE sh <{PROBE_NAME}"
+    return f"{fetch} && ({run}) > processes.txt"

@@ -5,7 +5,8 @@ import shlex
 import pytest
 
 from jobexplain.model.processes import Search
-from jobexplain.processes.probe import owner_command, probe_script
+from jobexplain.processes.owner_command import owner_command
+from jobexplain.processes.probe import probe_script
 from tests.support import codes, report_of, snapshot_of, wait_for
 
 BUSY = "/home/solver 5000"
@@ -64,7 +65,7 @@ def test_ranks_are_listed_on_each_node_and_the_owners_probe_finds_the_same(slurm
     live = wait_for(lambda: len(running(report := slurm_lab.report(job), "/home/solver")) == 4 and report)
     assert [host for host, _ in running(live, "/home/solver")] == ["n1", "n1", "n2", "n2"]
 
-    pasted = report_of(output := probed_by_owner(slurm_lab, job, 2, "--label"))
+    pasted = report_of(output := probed_by_owner(slurm_lab, job, ["n1", "n2"], "--label"))
 
     def identities(report):
         return {
@@ -77,9 +78,9 @@ def test_ranks_are_listed_on_each_node_and_the_owners_probe_finds_the_same(slurm
     assert [search.held_cpus for search in snapshot_of(output).all(Search)] == [4, 4]
 
 
-def probed_by_owner(lab, job, nodes, option=""):
+def probed_by_owner(lab, job, hosts, option=""):
     (lab.folder / "home/alice/probe.sh").write_text(probe_script())
-    return lab.shell("alice", owner_command("slurm", job, nodes).replace("srun", f"srun {option}"))
+    return lab.shell("alice", owner_command("slurm", job, hosts).replace("srun", f"srun {option}"))
 
 
 def test_twin_jobs_are_told_apart_and_each_keeps_its_orphan(slurm_lab, start):
@@ -108,7 +109,7 @@ def test_each_component_of_a_heterogeneous_job_is_judged_on_its_own_node(slurm_l
         (f"{job}+0", ("n1",)),
         (f"{job}+1", ("n2",)),
     }
-    second = report_of(probed_by_owner(slurm_lab, f"{job}+1", 1))
+    second = report_of(probed_by_owner(slurm_lab, f"{job}+1", ["n2"]))
     assert [(host, process.command) for host, process in running(second, "/home/solver")] == [("n2", "/home/solver .5")]
 
 

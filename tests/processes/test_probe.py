@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from jobexplain.model.processes import Gpu, Listing, Search
-from jobexplain.processes.probe import owner_command, probe_script
+from jobexplain.processes.owner_command import owner_command
+from jobexplain.processes.probe import probe_script
 from tests.support import need_program, need_root, report_of, snapshot_of
 
 NOBODY = "setpriv --reuid 65534 --regid 65534"
@@ -163,5 +164,9 @@ def test_wrong_arguments_list_nothing(arguments):
 
 
 def test_the_owners_command_quotes_the_job():
-    assert owner_command("slurm", "7_[1];x", 0) == "srun --jobid=$(squeue -h -j '7_[1];x' -o %A) --overlap sh probe.sh"
-    assert owner_command("gridengine", "7", 2) == "sh probe.sh"
+    assert owner_command("slurm", "7_[1];x").startswith(
+        "srun --jobid=$(squeue -h -t R -j '7_[1];x' -o %A | head -n 1) "
+    )
+    assert " gridengine '7;x' " in owner_command("gridengine", "7;x", ["n1"])
+    assert "reboot" not in owner_command("gridengine", "7", ["n1;reboot"])
+    assert owner_command("pbs", "7", ["n1"]) == "sh probe.sh"

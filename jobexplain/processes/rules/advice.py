@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jobexplain.model.findings import Fix, Step
 from jobexplain.processes.forest import Node
-from jobexplain.processes.probe import owner_command
+from jobexplain.processes.owner_command import ON_THE_NODE, owner_command
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.phrases import say_count
 
@@ -64,9 +64,10 @@ def wait_channels(site: Site, nodes: Sequence[Node]) -> tuple[Step, ...]:
 def probe_steps(workload: Workload) -> tuple[Step, ...]:
     """What the owner can collect where the service account cannot."""
     scheduler, job_id = workload.scheduler, workload.job_id
-    where = "" if scheduler == "slurm" and job_id else " on its node"
+    command = owner_command(scheduler, job_id, (workload.job and workload.job.hosts) or ())
+    where = " on its node" if command == ON_THE_NODE else ""
     probe = Step(
-        owner_command(scheduler, job_id, len((workload.job and workload.job.hosts) or ())),
+        command,
         f"Run as the job's owner{where}, it lists the job's processes with each thread's own time. "
         "jobexplain's server has the script at /probe.sh.",
     )

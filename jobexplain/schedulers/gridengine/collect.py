@@ -27,7 +27,6 @@ from jobexplain.text.reading import read_snapshot
 
 _MOST_DETAILED = 200
 _MOST_SURVEYED_IN_DETAIL = 1000
-_SPOOL_COMMAND = "qconf -sconf | sed -n 's/^execd_spool_dir *//p'"
 
 
 def look_up(session: Session, job_id: str) -> Found:
@@ -150,5 +149,4 @@ COLLECTOR = Collector(
     probes=probes,
     anonymise=anonymise,
     checks=("qstat -g c", "qconf -sconf", "qconf -sc", "qquota", "qacct -help"),
-    owner_probe=f'ssh NODE sh -s -- {NAME} {{job}} "$({_SPOOL_COMMAND})" < ./probe.sh',
 )

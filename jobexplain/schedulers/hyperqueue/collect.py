@@ -153,6 +153,4 @@ COLLECTOR = Collector(
     probes=probes,
     anonymise=lambda capture, owner: capture,  # a server holds one user's jobs and no one else's
     checks=("hq --version",),
-    owner_probe="""for node in $(hq --output-mode json worker list | grep '"hostname"' | cut -d'"' -f4 | sort -u); """
-    """do ssh "$node" sh -s hyperqueue "$(id -un)" <./probe.sh; done""",
 )

@@ -2,17 +2,20 @@
 
 import random
 from datetime import timedelta
+from shlex import quote
 
 import pytest
 
 from jobexplain.collect import collect, list_jobs, visit
 from jobexplain.explain import explain, findings_of, read
 from jobexplain.model.errors import NoSuchJob
+from jobexplain.processes.owner_command import owner_command
+from jobexplain.processes.probe import probe_script
 from jobexplain.schedulers.gridengine.collect import COLLECTOR
 from jobexplain.schedulers.gridengine.fit.placement import placement_of
 from jobexplain.schedulers.gridengine.fit.want import want_of
 from jobexplain.schedulers.gridengine.jobs import GridJob
-from tests.support import wait_for
+from tests.support import report_of, wait_for
 
 # Each with its cause, words of the verdict ({before} is the job submitted just before), and whether its fix is run.
 SCENARIOS = {
@@ -95,6 +98,15 @@ def test_a_parallel_job_shows_its_hosts_and_only_its_own_processes(gridengine_la
     assert {"sleep 3601", "python3 /home/solver.py 8 4 2 0"} <= set(commands["node1"])  # one has detached itself
     assert "python3 /home/solver.py 2 2 2 2" in commands["node2"]
     assert "sleep 3602" not in commands["node2"]  # the owner's other job
+
+    # Inside the lab the owner has no key for the nodes, so the test's own ssh carries what the command would send.
+    sent = gridengine_lab.shell(
+        "carol", f'touch probe.sh; ssh() {{ echo "$@"; }}; {owner_command("gridengine", job.id)}'
+    )
+    calls = [line.split(" ", 1) for line in sent.splitlines()]
+    outputs = [gridengine_lab.shell("carol", f"echo {quote(probe_script())} | {run}", host) for host, run in calls]
+    pasted = report_of(*outputs)
+    assert {host.name: [process.command for process in host.processes] for host in pasted.hosts} == commands
 
 
 def test_the_checks_succeed_from_a_plain_account(gridengine_lab):

@@ -11,6 +11,7 @@ from jobexplain.collect import collect, list_jobs, visit
 from jobexplain.explain import explain, findings_of, read
 from jobexplain.model.errors import BadInput, NoSuchJob, Unreachable
 from jobexplain.model.jobs import Job
+from jobexplain.processes.owner_command import owner_command
 from jobexplain.remote.clusters import Cluster
 from jobexplain.schedulers.hyperqueue.collect import COLLECTOR, without_environments
 from jobexplain.schedulers.scheduler import Probe
@@ -127,7 +128,7 @@ def test_a_survey_describes_all_jobs_in_one_query(serve, tmp_path):
 def test_the_owners_command_sends_the_probe_to_each_workers_node(serve, tmp_path):
     setup = serve({"worker list": [worker(2), worker(1), worker(3, hostname="n1")]}).setup
     (tmp_path / "probe.sh").write_text("the script\n")
-    command = f'{setup}; ssh() {{ echo "$*: $(cat)"; }}; {COLLECTOR.owner_probe.format(job="7")}'
+    command = f'{setup}; ssh() {{ echo "$*: $(cat)"; }}; {owner_command("hyperqueue", "7")}'
     sent = subprocess.check_output(["sh", "-c", command], cwd=tmp_path, text=True)
     assert sent.splitlines() == [f"{node} sh -s hyperqueue {ME}: the script" for node in ("n1", "n2")]
 

@@ -50,5 +50,4 @@ COLLECTOR = Collector(
     narrow=narrow,
     anonymise=anonymise,
     checks=("scontrol ping", "squeue --version", "sacct --version"),
-    owner_probe="srun $(squeue -h -j {job} -o '--jobid=%A -N%D -n%D' | head -n 1) --overlap --whole sh ./probe.sh",
 )

@@ -10,6 +10,7 @@ from msgspec import structs
 from jobexplain.collect import anonymised, collect, list_jobs, visit
 from jobexplain.explain import explain, read
 from jobexplain.model.errors import NoSuchJob, Unreachable
+from jobexplain.processes.owner_command import owner_command
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.live.collector import COLLECTOR
 from tests.support import wait_for
@@ -147,7 +148,7 @@ def test_each_component_is_probed_by_its_own_number(slurm_lab):
 
 def test_the_owners_command_probes_every_node_once(slurm_lab, submit):
     job = submit("srun sleep 600", "-N2", "-n4", until="RUNNING")
-    command = COLLECTOR.owner_probe.format(job=job)
+    command = owner_command("slurm", job)
     hosts = slurm_lab.shell("alice", f"echo hostname > probe.sh; {command}")
     assert sorted(hosts.split()) == ["n1", "n2"]
 
