@@ -9,13 +9,16 @@ from jobexplain.collect import collect
 from jobexplain.explain import explain
 from jobexplain.remote.clusters import Cluster
 
+# Each of pytest's worker processes has labs of its own.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+
 
 class Lab:
-    def __init__(self, scheduler, login, script, variable, folder):
-        """`script` takes the lab's folder from the environment `variable`."""
+    def __init__(self, scheduler, login, script, variable, folder, **network):
+        """`script` takes the lab's folder from the environment `variable`, and its addresses from `network`."""
         self.script = script
-        self.folder = Path(os.environ.get(variable, folder))
-        self.environment = {**os.environ, variable: str(self.folder)}
+        self.folder = Path(os.environ.get(variable, folder) + (f"-{WORKER}" if WORKER else ""))
+        self.environment = {**os.environ, variable: str(self.folder), **network}
         self.ssh_config = self.folder / "ssh_config"
         self.cluster = Cluster(name="lab", scheduler=scheduler, host=login, ssh_config=str(self.ssh_config))
 

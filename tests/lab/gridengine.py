@@ -1,17 +1,19 @@
 """The Grid Engine lab as a fixture. SGE_LAB_DIR and SGE_LAB_PORT place it. Each scenario removes all other jobs."""
 
+import os
 from pathlib import Path
 
 import pytest
 
-from tests.lab.cluster import Lab
+from tests.lab.cluster import WORKER, Lab
 from tests.support import need_program, need_root, wait_for
 
 
 class GridEngineLab(Lab):
     def __init__(self):
         script = [str(Path(__file__).parent / "sge-lab")]
-        super().__init__("gridengine", "head", script, "SGE_LAB_DIR", "/tmp/sge-lab")
+        port = int(os.environ.get("SGE_LAB_PORT", "2322")) + 3 * WORKER
+        super().__init__("gridengine", "head", script, "SGE_LAB_DIR", "/tmp/sge-lab", SGE_LAB_PORT=str(port))
 
     def admin(self, command, host="head"):
         return super().admin(host, "sh", "-ec", command)

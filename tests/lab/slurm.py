@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.cluster import Lab
+from tests.lab.cluster import WORKER, Lab
 from tests.support import need_program, need_root
 
 HERE = Path(__file__).parent
@@ -16,7 +16,9 @@ class SlurmLab(Lab):
     def __init__(self):
         # SLURM_LAB="tests/lab/in-trixie slurm-lab" runs the same tests on Slurm 24.11.
         script = shlex.split(os.environ.get("SLURM_LAB", "")) or [str(HERE / "slurm-lab")]
-        super().__init__("slurm", "login", script, "LAB_DIR", "/tmp/slurm-lab")
+        prefix, _, subnet = os.environ.get("LAB_NET", "10.213.0").rpartition(".")
+        network = f"{prefix}.{int(subnet) + WORKER}"
+        super().__init__("slurm", "login", script, "LAB_DIR", "/tmp/slurm-lab", LAB_NET=network)
 
     def state(self, job):
         return self.admin("squeue", "-h", "-t", "all", "-j", job, "-o", "%T")

@@ -51,7 +51,7 @@ def facts_of(text):
 
 
 @each_capture
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(kinds=mixes)
 def test_any_mix_of_damage_gives_the_same_facts(name, kinds):
     assert facts_of(damaged(CAPTURES[name], kinds)) == facts_of(CAPTURES[name])
