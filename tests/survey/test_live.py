@@ -2,8 +2,10 @@ import re
 from datetime import timedelta
 
 from jobexplain.explain import explain
+from jobexplain.remote.clusters import Cluster
 from jobexplain.survey.assess import assess
 from jobexplain.survey.collecting import collect_all
+from tests.schedulers.hyperqueue import outputs, stand_in
 from tests.support import wait_for
 
 DAY = timedelta(days=1)
@@ -44,3 +46,15 @@ def test_grid_engine_is_surveyed_and_its_jobs_are_probed(gridengine_lab, monkeyp
         "launch_failed",
         "job_idle",
     ]
+
+
+def test_a_hyperqueue_server_is_surveyed_for_its_owner(tmp_path):
+    jobs = [outputs.job(number, outputs.variant(cpus=9)) for number in (1, 2)]
+    answers = outputs.answers(*jobs, workers=[outputs.worker(1)]) | {"job info 1-2": jobs}
+    (tmp_path / "hq").write_text(stand_in.script(answers, tmp_path / "calls", "no such command"))
+    (tmp_path / "hq").chmod(0o755)
+    cluster = Cluster(name="hq", scheduler="hyperqueue", setup=f"PATH={tmp_path}:$PATH", owner="alice")
+    collected = collect_all(cluster, DAY, 0)
+    (item,) = assess(collected, DAY, DAY)[1]
+    assert (item.kind, item.user, item.jobs, item.is_private) == ("never", "alice", ("1", "2"), True)
+    assert explain(collected.for_owner("1", "alice")).verdict.headline == item.title
