@@ -15,11 +15,15 @@ from jobexplain.model.thresholds import Thresholds
 _MIGRATION_LOCK = 0x6A6F6265  # any number that all our machines agree on
 
 
-def start_django() -> None:
+def set_up_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "jobexplain.settings"
     os.umask(0o077)
     Thresholds.from_environment()
     django.setup()
+
+
+def start_django() -> None:
+    set_up_django()
     try:
         with datafolder.locked(settings.DATA_DIR):
             _migrate()

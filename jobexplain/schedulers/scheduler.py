@@ -8,6 +8,7 @@ from jobexplain.model.capture import Capture
 from jobexplain.model.fact import Fact
 from jobexplain.model.findings import Step
 from jobexplain.model.jobs import Job, Link
+from jobexplain.model.outcome import Outcome
 from jobexplain.model.report import FitTable
 from jobexplain.model.rule import Rule
 from jobexplain.model.snapshot import Snapshot
@@ -32,6 +33,12 @@ class Found:
     elsewhere: Sequence[Link] = ()  # jobs of another scheduler on the same cluster, to look up too
 
 
+@dataclass(frozen=True)
+class Checked:
+    outcomes: Sequence[Outcome]
+    probes: Sequence[Probe] = ()  # one for each node that is up
+
+
 @dataclass(frozen=True, kw_only=True)
 class Collector:
     """The live side. Each function only reads, and leaves its captures in the session."""
@@ -44,7 +51,7 @@ class Collector:
     # Of a survey's captures, what is needed to explain these jobs.
     narrow: Callable[[Sequence[Capture], Sequence[Job]], Sequence[Capture]] = lambda captures, jobs: captures
     anonymise: Callable[[Capture, str], Capture]  # takes out all users but this one, and keeps the line numbers
-    checks: Sequence[str]  # commands that succeed wherever look-ups can work
+    checks: Callable[[Session], Checked]  # whether look-ups can work, and what they cannot see
 
 
 @dataclass(frozen=True, kw_only=True)

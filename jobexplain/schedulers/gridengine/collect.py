@@ -12,7 +12,8 @@ from jobexplain.model.jobs import Job
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.clock import moment_of
 from jobexplain.schedulers.gridengine import queries
-from jobexplain.schedulers.gridengine.fit.settings import settings_of
+from jobexplain.schedulers.gridengine.checks import checks
+from jobexplain.schedulers.gridengine.fit.settings import spool_folder
 from jobexplain.schedulers.gridengine.jobs import GridJob
 from jobexplain.schedulers.gridengine.lookup import parts_by_number
 from jobexplain.schedulers.gridengine.names import NAME, short_host
@@ -107,19 +108,14 @@ def _ask_last_words(session: Session, snapshot: Snapshot, shared: Snapshot, jobs
         else []
     )
     asked = [dataclasses.replace(tail, optional=True) for tail in tails]
-    if (spool := _spool(shared)) and is_host_name(job.master_host or ""):
+    if (spool := spool_folder(shared)) and is_host_name(job.master_host or ""):
         asked.append(queries.messages(spool, short_host(job.master_host or ""), job.number))
     session.ask(*asked)
 
 
-def _spool(snapshot: Snapshot) -> str | None:
-    settings = settings_of(snapshot, "cluster")
-    return settings.values.get("execd_spool_dir") if settings else None
-
-
 def _probes(snapshot: Snapshot, job_id: str, jobs: Sequence[Job]) -> list[Probe]:
     hosts = (host for job in jobs if job.phase not in ("waiting", "ended") for host in job.hosts or ())
-    arguments = (NAME, job_id, _spool(snapshot) or "")
+    arguments = (NAME, job_id, spool_folder(snapshot) or "")
     return [Probe(host, arguments) for host in dict.fromkeys(hosts) if is_host_name(host)]
 
 
@@ -148,5 +144,5 @@ COLLECTOR = Collector(
     survey=survey,
     probes=probes,
     anonymise=anonymise,
-    checks=("qstat -g c", "qconf -sconf", "qconf -sc", "qquota", "qacct -help"),
+    checks=checks,
 )

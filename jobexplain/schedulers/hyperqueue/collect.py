@@ -5,10 +5,13 @@ import shlex
 from collections.abc import Sequence
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from jobexplain.model.capture import Capture
 from jobexplain.model.errors import NoSuchJob, Unreachable
 from jobexplain.model.jobs import Job
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.checking import answered
 from jobexplain.schedulers.clock import CLOCK, read_clock
 from jobexplain.schedulers.hyperqueue.facts import NAME, HqJob, Server
 from jobexplain.schedulers.hyperqueue.failures import failures_of
@@ -17,7 +20,7 @@ from jobexplain.schedulers.hyperqueue.readers.registry import OWNER_LABEL, READE
 from jobexplain.schedulers.hyperqueue.server import can_explain, connected_workers, queues
 from jobexplain.schedulers.hyperqueue.tasks import is_waiting, waiting_tasks
 from jobexplain.schedulers.output.tail import tail_query
-from jobexplain.schedulers.scheduler import Collector, Found, Probe
+from jobexplain.schedulers.scheduler import Checked, Collector, Found, Probe
 from jobexplain.schedulers.session import Query, Session
 from jobexplain.text.phrases import say_ranges
 from jobexplain.text.reading import read_snapshot
@@ -71,6 +74,19 @@ def survey(session: Session, ended_within: timedelta) -> None:
 
 def probes(snapshot: Snapshot, job: Job) -> Sequence[Probe]:
     return [Probe(host, (NAME, job.owner)) for host in job.hosts or ()] if job.owner else []
+
+
+def checks(session: Session) -> Checked:
+    captures = session.ask(_hq(session, "server", "info"), _hq(session, "worker", "list", "--all"))
+    snapshot = _read(session)
+    if (server := snapshot.get(Server, NAME)) and server.refusal:
+        captures = [replace(capture, error=capture.error and server.refusal) for capture in captures]
+    mend = "Start the server, give its folder as `server_dir`, and sign in as its owner, who can read its access file."
+    outcome = answered(captures, mend)
+    if outcome.status == "failed":
+        return Checked([outcome])
+    arguments = (NAME, _owner(session) or "")
+    return Checked([outcome], [Probe(worker.host, arguments) for worker in connected_workers(snapshot) if worker.host])
 
 
 def _hq(session: Session, *words: object, optional: bool = False) -> Query:
@@ -152,5 +168,5 @@ COLLECTOR = Collector(
     survey=survey,
     probes=probes,
     anonymise=lambda capture, owner: capture,  # a server holds one user's jobs and no one else's
-    checks=("hq --version",),
+    checks=checks,
 )

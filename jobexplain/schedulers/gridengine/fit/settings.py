@@ -31,6 +31,11 @@ def settings_of(snapshot: Snapshot, kind: SettingsKind, name: str = "") -> Setti
     return snapshot.get(Settings, (kind, short_host(name) if kind == "host" else name))
 
 
+def spool_folder(snapshot: Snapshot) -> str | None:
+    settings = settings_of(snapshot, "cluster")
+    return settings.values.get("execd_spool_dir") if settings else None
+
+
 def setting(snapshot: Snapshot, settings: Settings | None, name: str, host: str = "") -> str | None:
     """A queue's value may differ by host: `24:00:00,[@big=48:00:00],[n1=1:00:00]`."""
     if not settings or name not in settings.values:

@@ -14,6 +14,7 @@ from jobexplain.schedulers.slurm import queries
 from jobexplain.schedulers.slurm.ids import JOB_ID
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.live import commands
+from jobexplain.schedulers.slurm.live.checks import checks
 from jobexplain.schedulers.slurm.live.look_up import look_up
 from jobexplain.schedulers.slurm.live.narrowing import narrow
 from jobexplain.schedulers.slurm.live.privacy import anonymise
@@ -49,5 +50,5 @@ COLLECTOR = Collector(
     probes=_probes,
     narrow=narrow,
     anonymise=anonymise,
-    checks=("scontrol ping", "squeue --version", "sacct --version"),
+    checks=checks,
 )

@@ -16,10 +16,10 @@ def probes_for(snapshot: Snapshot, jobs: Iterable[SlurmJob]) -> list[Probe]:
         if job.phase in ("waiting", "ended") or not raw_id.isdecimal():
             continue
         for host in sorted(job.hosts or (), key=lambda host: host != job.master_host):
-            if job.phase != "starting" or _is_up(snapshot.get(Node, host)):
+            if job.phase != "starting" or is_up(snapshot.get(Node, host)):
                 raw_ids.setdefault(host, []).append(raw_id)
     return [Probe(host, ("slurm", *ids)) for host, ids in raw_ids.items()]
 
 
-def _is_up(node: Node | None) -> bool:
+def is_up(node: Node | None) -> bool:
     return bool(node and node.flags and node.flags.isdisjoint(NOT_UP))
