@@ -21,6 +21,7 @@ _NEED_TOOLS = (
     'command -v "$tool" >/dev/null || { echo "the probe needs $tool" >&2; exit 1; }; done'
 )
 
+_FORWARDING = "See that the login host's sshd_config and authorized_keys allow the account TCP forwarding."
 # By the words of paramiko, of ssh or of the node. The first that matches counts.
 _MENDS = (
     ("the probe needs", "Install it on the nodes."),
@@ -28,7 +29,8 @@ _MENDS = (
     ("ssh program", "Install the OpenSSH client on this machine."),
     ("configuration|config file", "Mend that file, or `ssh_config` in the clusters file."),
     ("host key", "Compare the fingerprint with the host's own, then put its key in the known_hosts file."),
-    ("prohibited", "Allow TCP forwarding for the account in the login host's sshd_config and authorized_keys."),
+    ("prohibited", _FORWARDING),
+    ("forwarding request failed", f"{_FORWARDING} If they do, see that the node's sshd answers from there."),
     ("pam_slurm_adopt|no active jobs", "Let the account past pam_slurm_adopt: see docs/clusters.md."),
     (
         "SSH key|permission denied",

@@ -17,6 +17,7 @@ _MAIL_SECONDS = 10
 
 
 def check_service() -> Iterator[Outcome]:
+    yield from _proxy()
     yield from _deployment()
     yield (database := _database())
     yield (broker := _broker())
@@ -24,6 +25,14 @@ def check_service() -> Iterator[Outcome]:
         yield _worker()
     if os.environ.get("JOBEXPLAIN_EMAIL_URL") or os.environ.get("JOBEXPLAIN_EMAIL_URL_FILE"):
         yield _mail()
+
+
+def _proxy() -> Iterator[Outcome]:
+    """Only a warning, since `serve` may get its socket on the command line."""
+    config = settings.CONFIG
+    if config.proxy_user_header and not config.proxy_secret and not config.bind.startswith("unix:"):
+        text = "With a proxy's user header and no secret, the web server starts only on a Unix socket."
+        yield Outcome("warning", "settings", text, "Set JOBEXPLAIN_PROXY_SECRET, or JOBEXPLAIN_BIND=unix:PATH.")
 
 
 def _deployment() -> Iterator[Outcome]:
