@@ -26,9 +26,11 @@ class Thresholds(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_environment(cls) -> Self:
-        names = {name: f"JOBEXPLAIN_{name.upper()}" for name in cls.__struct_fields__}
-        given = {name: os.environ[variable] for name, variable in names.items() if variable in os.environ}
-        try:
-            return msgspec.convert(given, cls, strict=False)
-        except msgspec.ValidationError as error:
-            raise BadInput(f"A JOBEXPLAIN_* threshold is wrong: {error}") from error
+        given = {}
+        for field in msgspec.structs.fields(cls):
+            if (variable := f"JOBEXPLAIN_{field.name.upper()}") in os.environ:
+                try:
+                    given[field.name] = msgspec.convert(os.environ[variable], field.type, strict=False)
+                except msgspec.ValidationError as error:
+                    raise BadInput(f"{variable} is wrong: {error}. See docs/settings.md.") from error
+        return cls(**given)
