@@ -47,8 +47,11 @@ class MadeJob:
     priority: int = 1000
 
 
-def large_cluster(job_count: int, seed: int = 1) -> list[Capture]:
-    """A full cluster with a tenth as many nodes as jobs. A third each run, wait, and ended in the last day."""
+def large_cluster(job_count: int, seed: int = 1, *, all_queued: bool = False) -> list[Capture]:
+    """A full cluster with a tenth as many nodes as jobs. A third each run, wait, and ended in the last day.
+
+    With `all_queued` the ended jobs do not count, and more wait in their place.
+    """
     chance = random.Random(seed)
     nodes = {f"n{number:05}": PARTITIONS[number * 40 // job_count] for number in range(job_count // 10)}
     names = list(nodes)
@@ -65,7 +68,8 @@ def large_cluster(job_count: int, seed: int = 1) -> list[Capture]:
         common = {"node": node, "partition": nodes[node], "age_hours": chance.uniform(2, 24)}
         jobs.append(MadeJob(len(jobs) + 1, chance.choice(users), state, exit_code=int(state == "FAILED"), **common))
     failed = [job for job in jobs if job.state == "FAILED"]
-    while len(jobs) < job_count:
+    total = job_count + (sum(job.state != "RUNNING" for job in jobs) if all_queued else 0)
+    while len(jobs) < total:
         node, broken = chance.choice(list(drained)), chance.choice(failed)
         usual = {
             "user": chance.choice(users),

@@ -1,7 +1,16 @@
 """A large `ps aux`, explained by us and parsed by jc."""
 
+import json
 import random
+import resource
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
 
+from benchmarks.measuring import Figures, Measured, compare_costs, expect, in_new_process, medians, timed
+
+LINES = 100_000
 HEADER = "USER         PID %CPU %MEM    VSZ   RSS TTY      STAT START   TIME COMMAND"
 DAEMONS = ("/usr/lib/systemd/systemd-journald", "/usr/sbin/sshd -D", "/usr/sbin/crond -n", "/usr/sbin/munged")
 
@@ -37,3 +46,28 @@ def ps_aux(count: int) -> str:
                 command,
             )
     return "\n".join(rows[: count + 1]) + "\n"
+
+
+def measure(folder: Path) -> Measured:
+    listing = folder / "ps.txt"
+    listing.write_text(ps_aux(LINES))
+    ours, theirs = folder / "ours.json", folder / "theirs.json"
+    product, baseline = medians(
+        5,
+        lambda: in_new_process(_cost, ["jobexplain", "explain", "--json", "-"], listing, ours),
+        lambda: in_new_process(_cost, ["jc", "--ps"], listing, theirs),
+    )
+    listed = sorted(process["pid"] for host in json.loads(ours.read_bytes())["hosts"] for process in host["processes"])
+    parsed = sorted(process["pid"] for process in json.loads(theirs.read_bytes()))
+    expect("processes in the report", len(listed), LINES)
+    expect("the same PIDs as jc's", listed == parsed, True)
+    measured = compare_costs(product, baseline, most_times=1)
+    return replace(measured, baseline=f"`jc --ps`: {measured.baseline}")
+
+
+def _cost(module: list[str], source: Path, target: Path) -> Figures:
+    """Of the whole command, with Python's start."""
+    with source.open() as stdin, target.open("w") as stdout:
+        done, seconds = timed(lambda: subprocess.run([sys.executable, "-m", *module], stdin=stdin, stdout=stdout))
+    expect(f"exit status of {module[0]}", done.returncode, 0)
+    return {"seconds": seconds, "mib": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024}

@@ -49,9 +49,11 @@ class Lab:
         was_up = self.verb("env", check=False).returncode == 0
         if not was_up:
             self.verb("up")
-        yield self
-        if not was_up:
-            self.verb("down")
+        try:
+            yield self
+        finally:
+            if not was_up:
+                self.verb("down")
 
 
 def _run(command, check, **options):

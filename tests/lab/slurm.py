@@ -13,12 +13,12 @@ HERE = Path(__file__).parent
 
 
 class SlurmLab(Lab):
-    def __init__(self):
+    def __init__(self, folder="/tmp/slurm-lab"):
         # SLURM_LAB="tests/lab/in-trixie slurm-lab" runs the same tests on Slurm 24.11.
         script = shlex.split(os.environ.get("SLURM_LAB", "")) or [str(HERE / "slurm-lab")]
         prefix, _, subnet = os.environ.get("LAB_NET", "10.213.0").rpartition(".")
         network = f"{prefix}.{int(subnet) + WORKER}"
-        super().__init__("slurm", "login", script, "LAB_DIR", "/tmp/slurm-lab", LAB_NET=network)
+        super().__init__("slurm", "login", script, "LAB_DIR", folder, LAB_NET=network)
 
     def state(self, job):
         return self.admin("squeue", "-h", "-t", "all", "-j", job, "-o", "%T")

@@ -40,7 +40,8 @@ class Sshd:
 
 
 @contextmanager
-def running_sshd(folder, settings=""):
+def running_sshd(folder, settings="", inside=()):
+    """`inside` is a command that runs the server, such as `unshare`."""
     program = need_program("sshd", "openssh-server")
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
@@ -51,9 +52,9 @@ def running_sshd(folder, settings=""):
         f"SetEnv HOME={folder}\n"  # keeps the account's own start-up files out
         f"{settings}\n"
     )
-    with subprocess.Popen([program, "-D", "-f", folder / "sshd_config", "-E", folder / "log"]) as process:
+    with subprocess.Popen([*inside, program, "-D", "-f", folder / "sshd_config", "-E", folder / "log"]) as process:
         try:
             wait_for(server.listening, what="sshd")
             yield server
         finally:
-            process.terminate()
+            process.kill()
