@@ -17,6 +17,7 @@ class Thread(Struct, frozen=True, kw_only=True, gc=False):
     name: str | None = None
     state: str | None = None
     cpu_seconds: float | None = None
+    cpu_percent: float | None = None
     cpu_percent_now: float | None = None
     processor: int | None = None
     allowed_cpus: str | None = None
@@ -30,6 +31,7 @@ class Process(Struct, frozen=True, kw_only=True, gc=False):
     command: str | None = None  # the arguments joined by single spaces, without forest art
     ppid: int | None = None
     drawn_depth: int | None = None  # the depth that forest art gives
+    depth_lost: bool = False  # wrapping or squeezing took the art's indent, so `drawn_depth` is only the least
     user: str | None = None
     state: str | None = None  # as printed, flags included: "Ssl+"
     state_before: str | None = None  # at the start of the sampling window

@@ -14,7 +14,7 @@ from jobexplain.processes.programs import same_program
 from jobexplain.processes.roles import role_by_itself
 
 # What a later listing cannot take over from an earlier one, since it held only at that moment.
-_PASSING = {"drawn_depth", "main_thread_ambiguous", "threads"}
+_PASSING = {"drawn_depth", "depth_lost", "main_thread_ambiguous", "threads"}
 _TELLING = ("work", "launcher", "viewer")  # nodes that boot one image give their daemons the same PIDs
 _MOST_NAMESAKES = 8
 

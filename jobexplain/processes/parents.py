@@ -1,20 +1,35 @@
 """Links processes to the parents that a listing gives or draws, and puts each after its parent."""
 
 from jobexplain.processes.node import Node
+from jobexplain.processes.programs import program_of
+from jobexplain.processes.roles import role_by_itself
+
+_CHILDLESS = ("ssh", "rsh", "qrsh", "srun")  # they start their programs on other hosts
 
 
 def link_drawn(nodes: list[Node], sure: bool) -> None:
     """Follow one listing's forest art. In a filtered listing the row above may not be the true parent."""
     path: list[tuple[int, Node]] = []
+    guessed = False  # a row of the present tree has lost its depth, and may be the parent of any that follows
     for node in nodes:
         if (depth := node.process.drawn_depth) is None:
             continue
+        guessed = depth > 0 and (guessed or node.process.depth_lost)
+        if node.process.depth_lost and path:
+            depth = max(depth, _likely_depth(node, *path[-1]))
         while path and path[-1][0] >= depth:
             path.pop()
         if path and path[-1][0] == depth - 1 and node.ppid is None:
             node.parent = path[-1][1]
-            node.ppid, node.ppid_inferred = node.parent.process.pid, not sure
+            node.ppid, node.ppid_inferred = node.parent.process.pid, guessed or not sure
         path.append((depth, node))
+
+
+def _likely_depth(node: Node, depth_above: int, above: Node) -> int:
+    """A shell, a launcher or a daemon is there to start the row below it. Work is more often its sibling."""
+    program = program_of(above.process)
+    starts_it = role_by_itself(above.process) != "work" and program not in _CHILDLESS
+    return depth_above + (starts_it and above.process.command != node.process.command)
 
 
 def link_listed(nodes: list[Node]) -> None:

@@ -26,6 +26,7 @@ class Row(Struct, gc=False):
     layout: Layout  # the same object for all rows of one table
     line: Line  # with its wrapped parts joined
     cells: dict[str, str | None]  # by column name in upper case; an empty cell is "" or None
+    seams: tuple[int, ...] = ()  # where in the line its parts were joined; the spacing there is lost
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class TableFormat:
     headerless: Sequence[Sequence[str]] = ()  # usual column sets, to try by shape
     optional: Collection[str] = ()  # the few columns whose cell may be blank in a table with no ruler
     bare_delimiters: Sequence[str] = ()  # with which the command also prints rows that have no header
+    unfinished: tuple[str, ...] = ()  # endings with which no row ends, so that the next line is its rest
 
     def rows(self, block: Block, expected: Sequence[Sequence[str]] = ()) -> Iterator[Row]:
         """Yield and take the rows. `expected` holds the column sets that the block's command implies."""
@@ -112,6 +114,10 @@ class TableFormat:
     @cached_property
     def _first_words(self) -> frozenset[str]:
         return frozenset(name.split()[0] for name in self.columns)
+
+
+def _opens_bracket(text: str) -> bool:
+    return text.rfind("(") > text.rfind(")")
 
 
 class _Scan:
@@ -215,13 +221,21 @@ class _Scan:
             if not (wrapped := self._wrapped_row(layout, 0, known)):
                 return None
             text, count = wrapped
-        if layout.open_ended and not layout.delimiter:
-            while self._runs_on(layout, text, count):
-                text, count = self._joins(text, count)[0], count + 1
+        while not (layout.delimiter or self.block.live) and self._runs_on(layout, text, count):
+            text, count = self._joins(text, count)[0], count + 1
+        seams: tuple[int, ...] = ()
         if count > 1:
             line, cells = Line(line.capture, line.number, text), layout.cut(text) or cells
+            seams = tuple(self._seams(text, count))
         self._take(count)
-        return Row(layout, line, dict(zip(layout.names, cells or (), strict=False)))
+        return Row(layout, line, dict(zip(layout.names, cells or (), strict=False)), seams)
+
+    def _seams(self, joined: str, count: int) -> Iterator[int]:
+        end = len(self._text(0))
+        for offset in range(1, count):
+            yield end
+            part = self._text(offset).lstrip()
+            end = joined.find(part, end) + len(part)
 
     def _wrapped_row(self, layout: Layout, start: int, known: bool = True) -> tuple[str, int] | None:
         """The row that the lines from `start` make together, and the offset after them."""
@@ -240,13 +254,17 @@ class _Scan:
 
     def _runs_on(self, layout: Layout, row: str, offset: int) -> bool:
         """Whether a whole row's last cell runs onto the line at `offset`."""
+        text = self._text(offset)
+        if not layout.open_ended:
+            return _opens_bracket(row) and text.endswith(")") and self._may_continue(layout, row, offset)
         return (
             offset < _LONGEST_TAIL
-            and not self.block.live
             and self._may_continue(layout, row, offset)
-            and self.margins.was_forced(self.position + offset)
-            and not is_other_output(self._text(offset))
-            and not any(other.cut(self._text(offset)) for other in self.candidates)
+            and (
+                row.endswith(self.format.unfinished)
+                or (self.margins.was_forced(self.position + offset) and not is_other_output(text))
+            )
+            and not any(other.cut(text) for other in self.candidates)
             and not (layout.distinctive and self._wrapped_row(layout, offset))
         )
 
@@ -254,8 +272,9 @@ class _Scan:
         text = self._text(offset)
         if not text or layout.cut(text) is not None or _RULER.fullmatch(text):
             return False
-        in_brackets = row.rfind("(") > row.rfind(")") or (text.endswith(")") and "(" in text)
-        return (in_brackets or not is_prose(text)) and not self._is_header(offset)
+        in_brackets = _opens_bracket(row) or text.startswith("(") or (text.endswith(")") and "(" in text)
+        expected = in_brackets or row.endswith(self.format.unfinished)
+        return (expected or not is_prose(text)) and not self._is_header(offset)
 
     def _is_header(self, offset: int) -> bool:
         """Column names with commas between them are an argument of ps, unless a row follows."""

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from jobexplain.model.errors import ExplainError
 from jobexplain.model.fact import Fact
 from jobexplain.model.report import Report
+from tests.processes.listings import nodes_of, parents_of
 from tests.support import SAMPLES, report_of, snapshot_of
 from tests.text.damage import STAGES, damaged, mail_wrapped
 
@@ -33,14 +34,16 @@ each_capture = pytest.mark.parametrize("name", CAPTURES)
 mixes = st.tuples(*(st.sampled_from([None, *stage]) for stage in STAGES))
 
 
-def facts_of(text):
+def facts_of(text, also_without=()):
     """Without what damage rightly changes: where the lines are, their spacing, and whether some are missing."""
+
+    left_out = ("field_lines", "partial", *also_without)
 
     def bare(value):
         if isinstance(value, dict):
             if {"capture", "number"} <= set(value):
                 return None
-            return {key: bare(inner) for key, inner in value.items() if key not in ("field_lines", "partial")}
+            return {key: bare(inner) for key, inner in value.items() if key not in left_out}
         if isinstance(value, list | tuple):
             return [bare(inner) for inner in value]
         return " ".join(value.split()) if isinstance(value, str) else value
@@ -61,7 +64,24 @@ def test_any_mix_of_damage_gives_the_same_facts(name, kinds):
 @pytest.mark.parametrize("quote", ["", "> "])
 def test_a_mail_programs_wrapping_gives_the_same_facts(name, quote):
     wrapped = "\n".join(quote + line for line in mail_wrapped(CAPTURES[name].split("\n")))
-    assert facts_of(wrapped) == facts_of(CAPTURES[name])
+    depths = ("drawn_depth", "depth_lost")  # the next test says what becomes of them
+    assert facts_of(wrapped, depths) == facts_of(CAPTURES[name], depths)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [mail_wrapped, lambda lines: mail_wrapped(lines, 64), lambda lines: [" ".join(line.split()) for line in lines]],
+    ids=["wrapped at the art", "wrapped before the time", "squeezed"],
+)
+def test_where_damage_destroys_a_forests_depth_a_parent_is_right_or_unknown_or_marked_inferred(damage):
+    clean = CAPTURES["slurm-22.05/two-jobs/ps-aux-forest-n2.txt"]
+    true_parents = parents_of(clean)
+    nodes = nodes_of("\n".join(damage(clean.split("\n"))))
+    assert nodes.keys() == true_parents.keys()
+    known = {pid: node.ppid for pid, node in nodes.items() if node.ppid is not None and not node.ppid_inferred}
+    assert known == {pid: true_parents[pid] for pid in known}
+    assert all(node.ppid is None or node.ppid_inferred for node in nodes.values() if node.process.depth_lost)
+    assert nodes[145].ppid == 144
 
 
 @settings(max_examples=30)

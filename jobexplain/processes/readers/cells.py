@@ -11,46 +11,49 @@ ID = r"\d{1,10}+|-"
 COUNT = r"-?\d++|-"
 PERCENT = r"\d++(?:[.,]\d*+)?%?|-"
 SIZE = r"\d++(?:[.,]\d++)?[BKMGTPkmgtp]?[+-]?|-"
-STATE = r"[RSDTZIXWUtPBL][<>NLslEWXVJCA+]{0,5}+|-"
+STATE = r"[RSDTZIXWUtPBLO][<>NLslEWXVJCA+]{0,5}+|-"
 CLOCK = r"(?:\d++[-h])?\d++(?::\d\d){1,2}+(?:[.,]\d++)?"
 TIME = rf"{CLOCK}|\d++(?:[.,]\d++)?[mhdw]?(?:\+?\d++[hd]?)?|-"
-TTY = r"\?\??|-|(?:pts|tty|pty|hvc|cons)\S*+|s\d{3}"
+TTY = r"\?\??|-|(?:pts|tty|pty|hvc|cons)\S*+|s\d{3}|[pqv]\d-?|\d\d?-"
 # `Tue Nov 12 17:21:12 2024`, `Nov 12`, or one word such as `Nov12` and `17:21`.
 START = r"\S++ ++\S++ ++\S++ ++\d\d:\d\d:\d\d ++\d{4}|[^\W\d]{3,5}+\.? {1,2}\d\d?|[^\s\d]*+\d\S*+|-"
 
-# Each field, with its pattern and its names in headers and in `ps -o`, the most telling first.
+# Each field, with its pattern and its names in headers and in `ps -o`, the most telling first. top
+# translates its headers, so its French, German, Spanish, Portuguese, Polish and Chinese names follow the English.
 FIELDS = {
-    "pid": (ID, "PID"),
+    "pid": (ID, "PID 进程号"),
     "ppid": (ID, "PPID"),
     "tid": (ID, "LWP SPID TID"),
     "tgid": (ID, "TGID"),
     "thread_count": (r"\d++(?:/\d++)?|-", "NLWP THCNT NTH #TH THR"),
-    "user": (WORD, "USER USERNAME EUSER UNAME RUSER UID EUID RUID"),
+    "user": (WORD, "USER USERNAME EUSER UNAME RUSER UID EUID RUID LOGIN UTIL. BENUTZER USUARIO USUÁRIO UŻYTK."),
     "state": (STATE, "STAT S"),
     "state_word": (WORD, "STATE"),
     "tty": (TTY, "TTY TNAME"),
     "short_tty": (WORD, "TT"),
     "start": (START, "START STIME STARTED LSTART START_TIME BSDSTART"),
     "elapsed": (TIME, "ELAPSED ETIME ETIMES"),
-    "time": (TIME, "TIME+ TIME TIMES CPUTIMES"),
+    "time": (TIME, "TIME+ TIME TIMES CPUTIMES TEMPS+ ZEIT+ HORA+ TEMPO+ CZAS+"),
     "clock": (CLOCK, "CPUTIME BSDTIME"),
     "percent": (PERCENT, "%CPU CPU% PCPU WCPU C"),
-    "memory": (SIZE, "RSS RES RSZ RSSIZE MEM"),
-    "virtual": (SIZE, "VIRT VSZ VSIZE"),
-    "shared": (SIZE, "SHR"),
-    "memory_percent": (PERCENT, "%MEM MEM% PMEM %VSZ"),
+    "per_mille": (COUNT, "CP"),
+    "memory": (SIZE, "RSS RES RSZ RSSIZE MEM RSIZE REZ"),
+    "virtual": (SIZE, "VIRT VSZ VSIZE WIRT"),
+    "shared": (SIZE, "SHR SHARE WSP"),
+    "memory_percent": (PERCENT, "%MEM MEM% PMEM %VSZ %PAM"),
     "processor": (COUNT, "PSR P CPUID"),
     "wait_channel": (WORD, "WCHAN"),
     "cgroup": (WORD, "CGROUP CGROUPS"),
-    "command": (TEXT, "ARGS COMMAND CMD COMM UCOMM UCMD FNAME"),
+    "command": (TEXT, "ARGS COMMAND CMD COMM UCOMM UCMD FNAME COM. BEFEHL ORDEN COMANDO KOMENDA"),
 }
 _UNUSED = {
-    TEXT: "ENVIRON",
-    COUNT: "PGID PGRP SID TPGID GID EGID RGID SUID MAJFL MINFL MAJFLT MINFLT NUMA",
+    TEXT: "ENVIRON TDNAME",
+    COUNT: "PGID PGRP SID TPGID GID EGID RGID SUID MAJFL MINFL MAJFLT MINFLT MAJ_FLT MIN_FLT NUMA NIVCSW NVCSW",
     SIZE: "SZ SIZE TRS DRS SWAP CODE DATA USED PSS USS",
     r"-?\d++|-|rt|RT|[-<N]\d*+": "PR PRI PRIO NI NICE RTPRIO",
     WORD: "F FLAGS ADDR CPU CLS POL SCH SESS JOBC GROUP EGROUP RGROUP SUSER SUPGID SUPGRP SUPGIDS SUPGRPS LABEL UNIT "
-    "SCNT SYSTEM PENDING BLOCKED IGNORED CAUGHT STACKP ESP EIP TMOUT NMAJ NMIN NDRT OOMA OOMS VMJ VMN LXC CGNAME NU",
+    "SCNT SYSTEM PENDING BLOCKED IGNORED CAUGHT STACKP ESP EIP TMOUT NMAJ NMIN NDRT OOMA OOMS VMJ VMN LXC CGNAME NU "
+    "SYSTIME UTIME TDADDR LIB",
 }
 COLUMNS = {
     **{name: pattern for pattern, names in _UNUSED.items() for name in names.split()},
@@ -91,10 +94,10 @@ def bytes_in(cell: str | None) -> int | None:
 
 @_remembered
 def state_in(cell: str | None) -> str | None:
-    """Linux's letters, also for the words of macOS and BSD."""
+    """Linux's letters, also for the words of macOS and BSD and the O of Solaris."""
     if not cell or cell == "-":
         return None
-    return cell if re.fullmatch(STATE, cell) else _STATE_WORDS.get(cell[:3].lower(), "S")
+    return cell.replace("O", "R") if re.fullmatch(STATE, cell) else _STATE_WORDS.get(cell[:3].lower(), "S")
 
 
 @_remembered

@@ -25,6 +25,11 @@ _USUAL_COLUMNS = {
     "-elf": "F S UID PID PPID C PRI NI ADDR SZ WCHAN STIME TTY CPUTIME CMD",
     "-elfL": "F S UID PID PPID LWP C NLWP PRI NI ADDR SZ WCHAN STIME TTY CPUTIME CMD",
     "-el": "F S UID PID PPID C PRI NI ADDR SZ WCHAN TTY CPUTIME CMD",
+    "-ely": "S UID PID PPID C PRI NI RSS SZ WCHAN TTY CPUTIME CMD",
+    "-elfy": "S UID PID PPID C PRI NI RSS SZ WCHAN STIME TTY CPUTIME CMD",
+    "-eLl": "F S UID PID PPID LWP C PRI NI ADDR SZ WCHAN TTY CPUTIME CMD",
+    "-eTF": "UID PID SPID PPID C SZ RSS PSR STIME TTY CPUTIME CMD",
+    "axv": "PID TTY STAT CPUTIME MAJFL TRS DRS RSS %MEM COMMAND",
     "aux -L": "USER PID LWP %CPU NLWP %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
     "aux -T": "USER PID SPID %CPU %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
     "axj": "PPID PID PGID SID TTY TPGID STAT UID CPUTIME COMMAND",
@@ -43,7 +48,7 @@ def _is_ps_header(names: Sequence[str]) -> bool:
     return identifies and sum(name in COLUMNS for name in names) >= 0.7 * len(names) and not is_top_header(names)
 
 
-_PS = TableFormat(COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()])
+_PS = TableFormat(COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_",))
 
 
 @reader("ps", "ps")

@@ -1,4 +1,7 @@
-"""Reads pstree: drawn in ASCII or Unicode, with or without PIDs and arguments, compacted or not."""
+"""Reads pstree: drawn in ASCII or Unicode, with or without PIDs and arguments, compacted or not.
+
+The command column of `ps --forest`, pasted without the others, is such a drawing too.
+"""
 
 import itertools
 import re
@@ -13,7 +16,7 @@ from jobexplain.text.block import Block, reader
 from jobexplain.text.prose import is_prose
 from jobexplain.text.values import parse_int
 
-_BRANCH = re.compile(r"[\s|│]*?(?:[|`]-|[├└]─)(?=[\w{(])")
+_BRANCH = re.compile(r"[\s|│]*?(?:[|`]-|[├└]─)(?=[\w{(])|(?P<ps>[\s|]*+)\\_ (?=\S)")
 _JOINT = re.compile(r"─[─┬]─|-[-+]-")
 _LINK = re.compile(rf"((?:[^\s,]|: |,(?=[\w-]++[,)])){{1,80}}?)(?:{_JOINT.pattern})(?=[\w{{(+.]|$)")
 _ITEM = re.compile(
@@ -94,6 +97,9 @@ def _items_on(line: Line) -> Iterator[_Item]:
         return
     text = line.text
     column = branch.end() if (branch := _BRANCH.match(text)) else len(text) - len(text.lstrip())
+    if branch and branch["ps"] is not None:
+        yield _Item(line, column, " ".join(text[column:].split()))
+        return
     root_column = None if branch else column  # a root is left of all, whatever became of its indent
     while column < len(text):
         link = _LINK.match(text, column)

@@ -18,6 +18,7 @@ from jobexplain.text.values import parse_int
 
 # ps draws `\_`, of which Markdown eats the backslash; top draws "`-"; htop and BSD draw the others.
 _ART = re.compile(r"[|│\s]*?(?P<branch>\\{0,2}_|`-|[|`]--|[├└]─|[|,]-)(?: +|$)")
+_DEFUNCT = re.compile(r" <def(?:u|un|unc|unct>?)?$")  # all that shows a zombie where no column gives the state
 _ART_STARTS = frozenset("\\_|│`├└,")
 _LEVEL_WIDTHS = {"_": 4, "`-": 4, "--": 2}
 _HTOP_LEVEL_WIDTH = 3
@@ -111,12 +112,16 @@ class _Columns:
         pid, command, user, state, tty, start, time, percent, memory = self.usual(cells)
         more = {key: parse(cells[column]) for key, column, parse in self.rare} if self.rare else {}
         if command and command[0] in _ART_STARTS:
-            command, more["drawn_depth"] = self._undrawn(command, row.line.text)
+            command, more["drawn_depth"], more["depth_lost"] = self._undrawn(command, row)
+        if state is None and command and _DEFUNCT.search(command):
+            state = "Z"
         if command and "  " in command:
             command = " ".join(command.split())
         if (cgroup := cells[name["cgroup"]]) and (job := job_in_cgroup(cgroup)):
             more["scheduler"], more["job"] = job
         more["cpu_percent_now" if self.sampled else "cpu_percent"] = percent_in(percent)
+        if percent is None and (per_mille := percent_in(cells[name["per_mille"]])) is not None:
+            more["cpu_percent"] = per_mille / 10
         process = Process(
             line=row.line,
             pid=parse_int(pid),
@@ -134,15 +139,20 @@ class _Columns:
         footprint = Footprint(process.user, cells[name["virtual"]], memory, cells[name["shared"]])
         return Task(process, process.pid, parse_int(cells[name["tgid"]]), footprint)
 
-    def _undrawn(self, cell: str, text: str) -> tuple[str, int | None]:
-        """The command without its forest art, and the depth that the art gives."""
+    def _undrawn(self, cell: str, row: Row) -> tuple[str, int | None, bool]:
+        """The command without its forest art, the depth that the art gives, and whether its indent is lost."""
         if not (art := _ART.match(cell)):
-            return cell, None
-        branch, start = art["branch"], text.rfind(cell)
+            return cell, None, False
+        text, branch = row.line.text, art["branch"]
+        start = text.rfind(cell)
+        before, at = text[:start].rstrip(), start + art.start("branch")
+        bars = sum(map(cell[: art.start("branch")].count, "|│"))
+        counted_from = len(before) if before[-1:].isdigit() else 0
+        squeezed = branch.endswith("_") and bool(before) and "  " not in text[len(before) : at]
+        if squeezed or any(counted_from <= seam < at for seam in row.seams):
+            return cell[art.end() :], 1 + bars, True
         width = _LEVEL_WIDTHS.get(branch[-2:].lstrip("\\"), _HTOP_LEVEL_WIDTH)
-        indent = start + art.start("branch") - self._column_start(text[:start].rstrip(), start)
-        bars = sum(map(cell[: art.start("branch")].count, "|│"))  # all that is left where spaces were squeezed
-        return cell[art.end() :], 1 + max(indent // width, bars)
+        return cell[art.end() :], 1 + max((at - self._column_start(before, start)) // width, bars), False
 
     def _column_start(self, before: str, otherwise: int) -> int:
         """Wide figures shift a row, so count from the figure before. After a padded word, only the header tells."""

@@ -50,6 +50,7 @@ def _thread(task: Task) -> Thread:
         name=row.command if row.command and len(row.command) <= 15 else None,  # longer, it is the process's arguments
         state=row.state,
         cpu_seconds=row.cpu_seconds,
+        cpu_percent=row.cpu_percent,
         cpu_percent_now=row.cpu_percent_now,
         processor=row.processor,
     )

@@ -12,18 +12,22 @@ from jobexplain.processes.readers.top_summary import Summary, summaries_in
 from jobexplain.text.block import Block, reader
 from jobexplain.text.tables import TableFormat
 
-_OWN_COLUMNS = {"TIME+", "VIRT", "RES", "%VSZ", "#TH", "CPU%", "WCPU"}
+_OWN_COLUMNS = {"TIME+", "VIRT", "RES", "%VSZ", "#TH", "CPU%", "WCPU", "WIRT"}
 _USUAL_COLUMNS = (
     "PID USER PR NI VIRT RES SHR S %CPU %MEM TIME+ P COMMAND",
     "PID USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
     "PID USER PR NI VIRT RES %CPU %MEM TIME+ S COMMAND",
+    # People quote a row without its first columns, to leave out the user's name.
+    "USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
+    "PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
+    "VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
 )
 _FEWEST_UNANNOUNCED_THREADS = 3
 _MOST_FOR_ONE_THREAD = 110  # top's sampling error takes a busy thread a little past 100%
 
 
 def is_top_header(names: Sequence[str]) -> bool:
-    return "PID" in names and not _OWN_COLUMNS.isdisjoint(names)
+    return ("PID" in names or "进程号" in names) and not _OWN_COLUMNS.isdisjoint(names)
 
 
 _TOP = TableFormat(COLUMNS, is_top_header, [names.split() for names in _USUAL_COLUMNS])

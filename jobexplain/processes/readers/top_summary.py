@@ -10,8 +10,9 @@ from jobexplain.text.values import parse_number
 
 _FIGURE = r"\d{1,9}+(?:[.,]\d{1,3}+)?"
 _OPENING = re.compile(
-    r"\s*+(?:(?P<uptime>(?:top - )?\d\d:\d\d:\d\d ++up )|(?P<tasks>(?:Tasks|Threads|Processes): ++\d++(?: total|, \d))"
-    r"|(?P<cpu>%?Cpu\(s\) *+:|CPU(?: usage)?: ++[\d.]++% us)|(?P<core>%?Cpu\d++ *+:)|(?P<load>Load [Aa]v\w++:)"
+    r"\s*+(?:(?P<uptime>(?:top - )?\d\d:\d\d:\d\d ++up )"
+    r"|(?P<tasks>(?:Tasks|Threads|Processes|Tâches|Tareas|Tarefas|任务) ?: ++\d++(?: total| gesamt|, \d))"
+    r"|(?P<cpu>%?C(?:pu|PU)\(s\) *+:|CPU(?: usage)?: ++[\d.]++% us)|(?P<core>%?Cpu\d++ *+:)|(?P<load>Load [Aa]v\w++:)"
     r"|(?:[KMGTPE]iB )?(?:Mem|Swap) ?: *+[\d.,]++[kKMG]?[ +]++(?:total|used)"
     r"|(?:PhysMem|SharedLibs|MemRegions|VM|Networks|Disks): \S*\d)"
 )
@@ -19,10 +20,10 @@ _WRAPPED_END = re.compile(
     rf"\s*+(?:(?:{_FIGURE}[k%]? ?)?(?:zombie|st|si|hi|buffers|cached|buff/cache|avail|Mem|free)\b[,. ]*+)++"
 )
 _LOAD = re.compile(rf"load av\w++: ++({_FIGURE})", re.IGNORECASE)
-_TOTAL = re.compile(r"(\d{1,9}) total")
-_RUNNING = re.compile(r"(?<!\d)(\d{1,9}) running")
-_IDLE = re.compile(rf"(?<!\d)({_FIGURE})[% ]{{1,2}}id")
-_IO_WAIT = re.compile(rf"(?<!\d)({_FIGURE})[% ]{{1,2}}(?:wa|io)")
+_TOTAL = re.compile(r"(\d{1,9}) (?:total|gesamt)")
+_RUNNING = re.compile(r"(?<!\d)(\d{1,9}) (?:running|laufend|en cours|ejecutar)")
+_IDLE = re.compile(rf"(?<!\d)({_FIGURE})[% ]{{1,2}}(?:id|un|inact)")
+_IO_WAIT = re.compile(rf"(?<!\d)({_FIGURE})[% ]{{1,2}}(?:wa|io|en espera)")
 _CORE = re.compile(r"Cpu\d++ *+:")
 _FURTHEST_APART = 4
 

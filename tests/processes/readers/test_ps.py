@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from msgspec import structs
 
-from tests.processes.listings import AUX, aux, listings_of, parents_of, processes_of
+from tests.processes.listings import AUX, aux, ef, listings_of, parents_of, processes_of
 from tests.support import SAMPLES
 
 FORMS = [
@@ -175,3 +175,27 @@ def test_a_real_listing_gives_the_same_facts_when_shifted_or_wrapped(name, seed)
 def _but_for_spaces(processes):
     """A break at the very margin may or may not have been a space, and may swallow the indent of forest art."""
     return [structs.replace(p, drawn_depth=None, command=p.command.replace(" ", "")) for p in processes]
+
+
+@pytest.mark.parametrize("ending", ["<defunct>", "<defunc"])
+def test_defunct_gives_the_state_where_no_column_does(ending):
+    dead, alive = processes_of(ef(51, 50, f"[sim] {ending}") + ef(52, 50, "grep defunct"))
+    assert (dead.state, alive.state) == ("Z", None)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "D  1001    51    50 14  80   0 23820 97418 rpc_wa ?        00:20:51 ./sim",
+        "ann    51  0.0  0.1  6552  2760  28- D+   17Sep24   20:51.00 ./sim",
+        "   51 pts/1    D+    20:51      3   900 9000 4000  0.1 ./sim",
+    ],
+    ids=["-ly", "BSD aux", "v"],
+)
+def test_rarer_standard_formats_are_known_by_their_shape(row):
+    (process,) = processes_of(row)
+    assert (process.pid, process.state[0], process.cpu_seconds, process.command) == (51, "D", 1251, "./sim")
+
+
+def test_cp_is_cpu_use_in_tenths_of_a_percent():
+    assert processes_of("PID CP COMMAND\n51 325 ./sim\n")[0].cpu_percent == 32.5

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.processes.listings import forests_of, listings_of, nodes_of, parents_of
+from tests.processes.listings import forests_of, listings_of, nodes_of, parents_of, processes_of
 
 WITH_PIDS = """\
 bash(10)─┬─mpirun(11)─┬─solve(12)───{solve}(14)
@@ -55,3 +55,8 @@ def test_unfolding_stays_in_proportion_to_the_input():
 )
 def test_other_trees_are_left_alone(text):
     assert listings_of(text) == []
+
+
+def test_the_command_column_of_a_ps_forest_is_a_tree_by_itself():
+    processes = processes_of("\\_ -bash\n    \\_ mpirun -np 2 sim\n        \\_ sim\n        \\_ sim\n")
+    assert [(p.drawn_depth, p.command) for p in processes] == [(0, "-bash"), (1, "mpirun -np 2 sim"), *[(2, "sim")] * 2]

@@ -78,3 +78,21 @@ def test_forest_mode_gives_parents():
 def test_other_tops_are_read(text):
     (process,) = processes_of(text)
     assert (process.pid, process.command, process.state, process.cpu_percent_now) == (52, "solve", "R", 99)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "PID UTIL. PR NI VIRT RES SHR S %CPU %MEM TEMPS+ COM.",
+        "PID BENUTZER PR NI VIRT RES SHR S %CPU %MEM ZEIT+ BEFEHL",
+        "进程号 USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
+    ],
+)
+def test_a_translated_header_names_the_same_columns(header):
+    (process,) = processes_of(f"{header}\n51 ann 20 0 9000 800 700 R 99,5 0,1 1:30.00 sim\n")
+    assert (process.pid, process.user, process.cpu_seconds, process.command) == (51, "ann", 90, "sim")
+
+
+def test_a_row_quoted_without_its_first_columns_is_read():
+    (process,) = processes_of("`14.3g 12.2g   4368 D   0.3  33.9 9:30.00 sim`")
+    assert (process.pid, process.state, process.cpu_seconds, process.command) == (None, "D", 570, "sim")
