@@ -22,6 +22,7 @@ _MONTH = re.compile("|".join(f"({names})" for names in _MONTHS), re.IGNORECASE)
 _TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?(?: (?P<half>[AP]M))?"
 _NAME = r"[^\W\d_]{2,10}\.?"
 _ZONE = r"(?: [A-Z]{2,5}| ?[+-]\d\d:?\d\d| [+-]\d\d|Z)?"
+_PLAIN = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", re.ASCII)  # four to a row of Slurm's queue
 _FORMS = [
     re.compile(form)
     for form in (
@@ -39,16 +40,19 @@ def parse_time(text: str | None) -> datetime | None:
     """A whole date and time, to the second. A zone in the text is dropped."""
     if not text or not 12 < len(text) < 60:
         return None
-    text = " ".join(text.split())
+    try:
+        return datetime.fromisoformat(text) if _PLAIN.fullmatch(text) else _in_any_form(" ".join(text.split()))
+    except ValueError:
+        return None
+
+
+def _in_any_form(text: str) -> datetime | None:
     parts = next((match for form in _FORMS if (match := form.fullmatch(text))), None)
     if not parts:
         return None
     hour = int(parts["hour"]) % 12 + 12 * (parts["half"] == "PM") if parts["half"] else int(parts["hour"])
-    try:
-        day = (int(parts["year"]), _month(parts["month"]), int(parts["day"]))
-        return datetime(*day, hour, int(parts["minute"]), int(parts["second"] or 0))
-    except ValueError:
-        return None
+    day = (int(parts["year"]), _month(parts["month"]), int(parts["day"]))
+    return datetime(*day, hour, int(parts["minute"]), int(parts["second"] or 0))
 
 
 def _month(text: str) -> int:

@@ -43,7 +43,11 @@ class RecordFormat:
 
     def records(self, block: Block) -> Iterator[Record]:
         """Yield the records, and take their lines."""
-        for record in self._candidates(block.unread()):
+        lines = block.unread()
+        text = "\n".join(line.text for line in lines)
+        if not any(f"{mark}=" in text for mark in self.marks):  # else every format would parse every other's records
+            return
+        for record in self._candidates(lines):
             first = next(iter(record.values))
             if (first == self.head or first not in _HEADS) and any(mark in record.values for mark in self.marks):
                 block.take(*record.lines)
