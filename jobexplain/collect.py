@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from jobexplain.explain import read
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.model.errors import BadInput, ExplainError
 from jobexplain.model.jobs import Job, Link
-from jobexplain.processes.probe import PROBE_NAME, probe_command, probe_script
+from jobexplain.processes.probe import PROBE_NAME, found_nothing, probe_command, probe_script
 from jobexplain.remote.clusters import Cluster
 from jobexplain.remote.connect import connect
 from jobexplain.schedulers.registry import SCHEDULERS
@@ -50,6 +50,8 @@ def collect(
         probes = [*found.probes, *(probe for link in found.elsewhere for probe in _follow(session, link, found.owner))]
         if nodes:
             run_probes(session, probes)
+            if found.probes and any(map(found_nothing, session.captures)):
+                _replace_if_ended(session, job_id, found.owner)
     captures = anonymised(
         session.captures, found.owner, cluster.scheduler, *(link.scheduler for link in found.elsewhere)
     )
@@ -80,6 +82,14 @@ def anonymised(captures: Sequence[Capture], owner: str, *schedulers: str) -> tup
     for scheduler in dict.fromkeys(schedulers):
         captures = [collector_of(scheduler).anonymise(capture, owner) for capture in captures]
     return tuple(captures)
+
+
+def _replace_if_ended(session: Session, job_id: str, owner: str) -> None:
+    """A job that ended before its nodes were read would pass for one that holds them and does nothing."""
+    again = session.on_behalf_of(owner)
+    with suppress(ExplainError):
+        if not collector_of(session.cluster.scheduler).look_up(again, job_id).probes:
+            session.captures[:] = again.captures
 
 
 def _follow(session: Session, link: Link, owner: str) -> Sequence[Probe]:

@@ -3,6 +3,8 @@
 import os
 import shutil
 import socket
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -29,6 +31,17 @@ def snapshot_of(*texts):
 
 def codes(report):
     return [finding.code for finding in report.findings]
+
+
+def jobexplain(*arguments, stdin=b"", flags=(), **environment):
+    done = subprocess.run(
+        [sys.executable, *flags, "-m", "jobexplain", *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        cwd=ROOT,
+        env={**os.environ, **environment},
+    )
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
 def unavailable(reason):

@@ -19,6 +19,11 @@ def probe_command(arguments: Sequence[str]) -> str:
     return shlex.join(["sh", "-s", "--", *arguments])
 
 
+def found_nothing(capture: Capture) -> bool:
+    """Whether a live run came to its end without a process of the job."""
+    return capture.name.startswith(PROBE_NAME) and capture.text.rstrip().endswith(" end processes=0")
+
+
 def failed_probes(captures: Sequence[Capture]) -> dict[str | None, str]:
     """The reason, for each host on which a live run failed."""
     probes = (capture for capture in captures if capture.live and capture.name.startswith(PROBE_NAME))

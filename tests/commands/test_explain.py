@@ -1,12 +1,9 @@
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 
 from jobexplain.text.limits import MOST_BYTES
-from tests.support import ROOT, free_port
+from tests.support import free_port, jobexplain
 
 LISTING = "USER  PID  PPID STAT     TIME COMMAND\nkim  4100  4000 T    01:02:03 ./solver case.dat\n"
 QUEUE = """\
@@ -14,17 +11,6 @@ JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)
   501     batch  one  kim PD 0:00     1 (JobHeldUser)
   502     batch  two  kim PD 0:00     1 (BeginTime)
 """
-
-
-def jobexplain(*arguments, stdin=b"", flags=(), **environment):
-    done = subprocess.run(
-        [sys.executable, *flags, "-m", "jobexplain", *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        cwd=ROOT,
-        env={**os.environ, **environment},
-    )
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
 def test_files_and_standard_input_make_one_report(tmp_path):

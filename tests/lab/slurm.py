@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,19 @@ class SlurmLab(Lab):
 
     def state(self, job):
         return self.admin("squeue", "-h", "-t", "all", "-j", job, "-o", "%T")
+
+    @contextmanager
+    def configured(self, setting):
+        """With a line added to slurm.conf, where the last mention of a key counts."""
+        self._edit(f"$a {setting}")
+        try:
+            yield
+        finally:
+            self._edit("$d")
+
+    def _edit(self, script):
+        self.admin("sed", "-i", script, "/etc/slurm/slurm.conf")
+        self.admin("scontrol", "reconfigure")
 
 
 @pytest.fixture(scope="session")

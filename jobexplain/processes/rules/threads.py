@@ -166,7 +166,7 @@ def uneven_threads(workload: Workload) -> Iterator[Finding]:
 
 def _say_split(times: list[float]) -> str:
     working = [time for time in times if time >= _HELPER * max(times)]
-    if len(working) == len(times):
+    if 2 * len(working) > len(times):  # that most threads do most of the work would not sound uneven
         ratio = max(times) * len(times) / sum(times)
         return f"the busiest of {len(times)} threads works {ratio:.1f} times as much as the average"
     who = f"one thread of {len(times)} does" if len(working) == 1 else f"{len(working)} threads of {len(times)} do"

@@ -101,7 +101,14 @@ class SlurmJob(Job, frozen=True, kw_only=True):
         if self.hearsay and earlier.state and not earlier.hearsay and (earlier.phase == "ended" or not self.state):
             return Job.joined(earlier, self)
         cut_short = {name: None for name in _NAMES if _is_cut(getattr(self, name), getattr(earlier, name))}
-        return Job.joined(structs.replace(self, **cut_short) if cut_short else self, earlier)
+        later = structs.replace(self, **cut_short) if cut_short else self
+        return Job.joined(later._quoting(earlier) if earlier.field_lines and not self.field_lines else later, earlier)
+
+    def _quoting(self, record: Self) -> Self:
+        """Where a table's row only repeats a record, the record's line is the better evidence: it names its fields."""
+        lines = record.field_lines or {}
+        same = {name: line for name, line in lines.items() if getattr(self, name) == getattr(record, name)}
+        return structs.replace(self, field_lines=same)
 
 
 def _is_cut(name: str | None, whole: str | None) -> bool:

@@ -13,6 +13,7 @@ def test_one_working_thread_of_four_leads_over_the_unused_cpus():
 
 def test_a_slope_is_told_by_its_ratio():
     assert "the busiest of 4 threads works 2.0 times" in lead(probe(process(20, 100, 40, 30, 30))).title
+    assert "the busiest of 4 threads works 2.2 times" in lead(probe(process(20, 100, 40, 30, 10))).title
 
 
 @pytest.mark.parametrize(

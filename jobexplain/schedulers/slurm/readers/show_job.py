@@ -50,6 +50,7 @@ _FIELDS = {
     "TRES": "tres",
     "ReqTRES": "tres",
     "MinCPUsNode": "memory",
+    "TresPerNode": "gres_per_node",
     "Features": "features",
     "Reservation": "reservation",
     "OverSubscribe": "oversubscribe",

@@ -22,7 +22,9 @@ _FORMAT = RecordFormat(
 _FIELDS = {
     "State": "state",
     "Reason": "reason",
+    "CPUAlloc": "cpus_used",
     "CPUTot": "cpus",
+    "AllocMem": "memory_used",
     "RealMemory": "memory",
     "Gres": "gres",
     "AllocTRES": "gres_used",

@@ -4,19 +4,22 @@ import itertools
 import math
 from collections.abc import Iterator
 
+from jobexplain.model.capture import Line
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import setting
 from jobexplain.schedulers.slurm.ids import base_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.placement.holders import release_of
 from jobexplain.schedulers.slurm.placement.trial import Trial
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker, query_id
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import say_jobs, say_need, say_nodes, say_pools
-from jobexplain.text.phrases import say_count, say_list
+from jobexplain.text.phrases import say_count, say_list, say_size
 
 _FEW_NODES = 32
+_NODE_FIELDS = {"mem": ("memory_used",), "gres": ("gres", "gres_used")}
 _NODES = Step("scontrol show node", "It shows how much of each node's CPUs, memory and GPUs is in use.")
 
 
@@ -51,7 +54,7 @@ def busy(case: Case) -> Iterator[Finding]:
         ],
         lines=[
             case.job.at("tres"),
-            *(node.at("cpus") for node in nodes),
+            *(line for node in nodes for line in _use_of(node, _short(case.snapshot, trial))),
             *(job.line for job in (release.jobs[:4] if release else ())),
         ],
         fixes=[wait(case), move_partition(case)],
@@ -88,15 +91,26 @@ def _choice(trial: Trial) -> str:
 
 
 @derived
-def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
-    """What the job needs of the fewest resources that would let it start if they were free, and what there is."""
-    demand, parts = trial.demand, trial.open
-    names = list(dict.fromkeys(name for part in parts for name in part.least))
+def _short(snapshot: Snapshot, trial: Trial) -> tuple[str, ...]:
+    """The fewest resources that would let the job start if they were free."""
+    names = tuple(dict.fromkeys(name for part in trial.open for name in part.least))
     if "node" in names:
-        short: tuple[str, ...] = ("node",)
-    else:
-        choices = (choice for count in (1, 2) for choice in itertools.combinations(names, count))
-        short = next((choice for choice in choices if trial.now(parts, choice).met), tuple(names))
+        return ("node",)
+    choices = (choice for count in (1, 2) for choice in itertools.combinations(names, count))
+    return next((choice for choice in choices if trial.now(trial.open, choice).met), names)
+
+
+def _use_of(node: Node, names: tuple[str, ...]) -> Iterator[Line]:
+    """The node's name, and how much of these resources it has and is using."""
+    yield node.line
+    for name in names:
+        yield from map(node.at, _NODE_FIELDS.get(name.partition("/")[0], ("cpus_used",)))
+
+
+@derived
+def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
+    """What the job needs of the resources that are short, and what there is."""
+    demand, parts, short = trial.demand, trial.open, _short(snapshot, trial)
     tally, least = trial.now(parts), parts[0].least
     if short == ("node",):
         empty = f"only {tally.nodes} that would do {'is' if tally.nodes == 1 else 'are'}" if tally.nodes else "none is"
@@ -126,7 +140,9 @@ def _most_free(trial: Trial, short: tuple[str, ...]) -> str:
         rooms = (shelf[0][0] for shelf in part.pool.shelves)
         others += [room[name] for room in rooms if room[name] < part.least.get(name, math.inf)]
     most = max(others, default=0)
-    return f"the most that is free there is {say_need(name, most)}" if most > 0 else "none is free"
+    if most <= 0:
+        return "none is free"
+    return f"no node that would do has more than {say_size(most) if name in ('mem', 'disk') else f'{most:,.0f}'} free"
 
 
 def estimate(case: Case) -> str:

@@ -1,6 +1,5 @@
 """Look-ups on the real lab."""
 
-import shlex
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -18,24 +17,6 @@ from tests.support import wait_for
 FORGERY = "x|FAILED\n1|1|bob|physics|batch|normal|FAILED|9:0\n   UserId=bob(5002) GroupId=bob(5002)\n   JobState=FAILED"
 
 
-@pytest.fixture
-def submit(slurm_lab):
-    """Submits a job whose output the service account may read, and cancels it after the test."""
-    slurm_lab.admin("install", "-d", "-m", "1777", "/home/open")
-    jobs = []
-
-    def run(script, *options, user="alice", until=None):
-        command = shlex.join(["sbatch", "--parsable", "-D", "/home/open", *options, "--wrap", script])
-        jobs.append(job := slurm_lab.shell(user, command))
-        if until:
-            states = ("sacct", "-n", "-X", "-P", "-j", job, "-o", "State")
-            wait_for(lambda: set(slurm_lab.admin(*states).split("\n")) == set(until.split(",")), 120, until)
-        return job
-
-    yield run
-    slurm_lab.verb("admin", "scancel", *jobs, check=False)
-
-
 @pytest.fixture(scope="module", autouse=True)
 def overrunning(slurm_lab):
     """Takes over a minute to end, so it runs beside the other tests."""
@@ -50,16 +31,13 @@ def misconfigured(lab, name, edit):
 
 @contextmanager
 def private_jobs(lab):
-    def configure(edit, hidden):
-        lab.admin("sed", "-i", edit, "/etc/slurm/slurm.conf")
-        lab.admin("scontrol", "reconfigure")
-        wait_for(lambda: ("= jobs" in lab.shell("svc", "scontrol show config | grep PrivateData")) == hidden)
+    def hidden():
+        return "= jobs" in lab.shell("svc", "scontrol show config | grep PrivateData")
 
-    configure("$a PrivateData=jobs", hidden=True)
-    try:
+    with lab.configured("PrivateData=jobs"):
+        wait_for(hidden)
         yield
-    finally:
-        configure("/^PrivateData/d", hidden=False)
+    wait_for(lambda: not hidden())
 
 
 class Kept:

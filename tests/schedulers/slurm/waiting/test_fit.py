@@ -29,9 +29,10 @@ def test_the_short_resource_is_named_with_the_job_that_frees_enough_first():
     )
 
     assert report.verdict.headline == (
-        "Job 1 needs 3.91 GiB of memory on one node in partition main, but the most that is free there is "
-        "1,000 MiB of memory; it waits for job 4 on n2 to end, by 11:00:00 (in 3 h) at the latest."
+        "Job 1 needs 3.91 GiB of memory on one node in partition main, but no node that would do has more than "
+        "1,000 MiB free; it waits for job 4 on n2 to end, by 11:00:00 (in 3 h) at the latest."
     )
+    assert any("AllocMem=7500" in evidence.text for evidence in report.findings[0].evidence)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,12 @@ def test_a_scenario_gives_its_true_cause_and_names_what_is_behind_it(slurm_lab, 
     assert not [f for f in report.findings if f.code == "slurm.stated-reason" and f.job == verdict.job]
 
 
+def test_a_wait_for_gpus_quotes_the_jobs_record_and_the_nodes_gpus(slurm_lab):
+    evidence = slurm_lab.report(slurm_lab.scenario("gpus-busy")).findings[0].evidence
+    keys = [line.text.split("=")[0].strip().removeprefix("Req") for line in evidence]
+    assert keys[:5] == ["JobState", "TRES", "NodeName", "Gres", "GresUsed"]
+
+
 @pytest.mark.parametrize("name", MENDABLE)
 def test_the_first_scontrol_command_for_the_owner_starts_the_job(slurm_lab, name):
     # An earlier job of the same scenario would be ahead in line.
