@@ -35,6 +35,11 @@ class Block:
         """Mark lines as read, so that no later reader sees them and the report does not list them as skipped."""
         self.taken.update(map(_place, lines))
 
+    def set_aside(self, lines: Iterable[Line]) -> None:
+        """Keep lines from later readers, without counting them as read."""
+        places = set(map(_place, lines))
+        self._left = [line for line in self.unread() if _place(line) not in places]
+
 
 def _place(line: Line) -> int:
     return line.part << 32 | line.number
@@ -50,7 +55,8 @@ class Reader:
     name: str  # shown in the report: "squeue"
     programs: tuple[str, ...]
     read: Callable[[Block], Iterable[Fact]]
+    json: bool = False  # a long JSON document goes to no other reader
 
 
-def reader(name: str, *programs: str) -> Callable[[Callable[[Block], Iterable[Fact]]], Reader]:
-    return lambda read: Reader(name, programs, read)
+def reader(name: str, *programs: str, json: bool = False) -> Callable[[Callable[[Block], Iterable[Fact]]], Reader]:
+    return lambda read: Reader(name, programs, read, json)

@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = re.compile(r"[(\"'`]?[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'`]?[.,:;!?]*")
+_WORD = re.compile(r"(?<!\S)[(\"'`]?[^\W\d_]++(?:['’-][^\W\d_]++)*+[)\"'`]?[.,:;!?]*+(?!\S)")
 _SIGN_OFF = re.compile(r"(thanks|thank you|cheers|regards|best|hi|hello|dear)\b", re.IGNORECASE)
 
 
@@ -10,7 +10,7 @@ def is_prose(text: str) -> bool:
     words = text.split(maxsplit=40)[:40]
     if not words or "   " in text.strip() or text.isupper():
         return False
-    plain = sum(bool(_WORD.fullmatch(word)) for word in words)
+    plain = len(_WORD.findall(" ".join(words)))
     if len(words) >= 4:
         return plain >= 0.7 * len(words)
     return plain >= len(words) - 1 and words[0].istitle() and (words[-1][-1] in ".:?!," or bool(_SIGN_OFF.match(text)))

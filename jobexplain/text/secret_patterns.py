@@ -21,14 +21,16 @@ _NAMED = {
 }
 _OPTION_BEFORE = re.compile(r"""(?:^|[\s"',>])--?+(?!no-|ask-|use-)[\w.-]*$""")
 
-_LIST_VALUE = re.compile(r"(?:^|[,\s])\w++=((?:[^,]|,(?!\s*+\w++=))++)")
+_CLOSING_MARK = r"""(?:["'`]|&quot;|\*\*|<br ?/?>){1,3}$"""  # round the whole line, so no part of its last value
+_LIST_VALUE = re.compile(rf"(?:^|[,\s?;])\w++=((?:(?!{_CLOSING_MARK})[^,]|,(?!\s*+\w++=))++)")
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
 _CELL_VALUE = re.compile(r"[|?] ++\w++=([^\n]*[^\s|?])")  # in HyperQueue's tables; "?" stands for a drawn border
-_INDENTED_REST = r"[^\n]*+(?:\n(?:> ?)*+(?![ \t]*+(?:[\w. ]{1,40}+(?:=[ ]|:\s)|\n|```|$))[^\n]++)*+"
+# The record's next field, also behind a chat's prefix or a bullet, and with its spaces encoded.
+_NEXT_FIELD = r"[\w. ]{1,40}+(?:=[ ]|:\s)|[^\n]{0,120}?(?:_[a-z]++:[ \t?&=]|[a-z]:  |\w[ ?]=[ ?])"
+_INDENTED_REST = rf"[^\n]*+(?:\n(?:> ?)*+(?![ \t]*+(?:{_NEXT_FIELD}|\n|```|$))[^\n]++)*+"
+_LISTS = [(re.compile(rf"{key}({_INDENTED_REST})"), _LIST_VALUE) for key in ("env_list:", "variable_list[ ?]=")]
 # An environment, and the pattern of the values in it.
 _ENVIRONMENTS = [
-    (re.compile(rf"env_list:({_INDENTED_REST})"), _LIST_VALUE),
-    (re.compile(rf"variable_list =({_INDENTED_REST})"), _LIST_VALUE),
     (re.compile(r'"env"\s*+:\s*+\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)'), _JSON_VALUE),
     (re.compile(r"environment(?<=[|?] environment) ++([|?][^\n]*+(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*+)"), _CELL_VALUE),
 ]
@@ -55,7 +57,8 @@ _SHAPED = [
 ]
 
 
-def secret_spans(text: str) -> Iterator[tuple[int, int]]:
+def secret_spans(text: str, closed_up: bool = False) -> Iterator[tuple[int, int]]:
+    """`closed_up` text has lost line breaks, by which a list's end is told."""
     lower = text.encode("ascii", "replace").lower().decode()  # str.lower can change the length
     for word in filter(lower.__contains__, _NAMED):  # compiling them all would slow every start
         for found in re.finditer(_NAMED[word], lower):
@@ -63,7 +66,7 @@ def secret_spans(text: str) -> Iterator[tuple[int, int]]:
                 yield _value(found)
     for pattern in _SHAPED:
         yield from map(_value, pattern.finditer(lower))
-    for environment, value in _ENVIRONMENTS:
+    for environment, value in _ENVIRONMENTS if closed_up else _LISTS + _ENVIRONMENTS:
         for found in environment.finditer(lower):
             yield from map(_value, value.finditer(lower, *found.span(1)))
     for found in _QSUB.finditer(lower):

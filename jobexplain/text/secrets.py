@@ -1,6 +1,7 @@
 """Masks passwords, tokens, keys and a job's environment, and keeps every line where it was."""
 
 import bisect
+import functools
 import re
 from collections.abc import Iterator
 
@@ -38,12 +39,18 @@ def _wrapped_spans(text: str) -> Iterator[tuple[int, int]]:
         joints.append(joints[-1] + len(pieces[-1]))
         position = wrap.end()
         shifts.append(position - joints[-1])
-    for start, end in secret_spans("".join([*pieces, text[position:]])) if pieces else ():
-        yield start + shifts[bisect.bisect(joints, start) - 1], end + shifts[bisect.bisect(joints, end - 1) - 1]
+    pieces.append(text[position:])
+    begins_sentence = functools.cache(lambda piece: is_prose(pieces[piece].partition("\n")[0]))
+    for start, end in secret_spans("".join(pieces), closed_up=True) if position else ():
+        # Telling prose is slow, so it is asked only of the lines that a secret runs on to.
+        reached = range(max(bisect.bisect_left(joints, start), 1), bisect.bisect_left(joints, end))
+        end = next((joints[piece] for piece in reached if begins_sentence(piece)), end)
+        if start < end:
+            yield start + shifts[bisect.bisect(joints, start) - 1], end + shifts[bisect.bisect(joints, end - 1) - 1]
 
 
 def _is_wrap(wrap: re.Match[str]) -> bool:
     text = wrap.string
     width = wrap.start() - text.rfind("\n", 0, wrap.start()) - 1
     rest = text[wrap.end() : wrap.end() + width + 1].partition("\n")[0]
-    return width >= max(_NARROWEST_WRAP, len(rest)) and not is_prose(rest)
+    return width >= max(_NARROWEST_WRAP, len(rest))

@@ -30,7 +30,9 @@ def buildah(*arguments):
 def compose_config(folder, variables):
     shutil.copy(ROOT / "compose.yaml", folder)
     (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
-    program = [found] if (found := shutil.which("docker-compose")) else [need_program("docker", "docker-compose"), "compose"]
+    program = (
+        [found] if (found := shutil.which("docker-compose")) else [need_program("docker", "docker-compose"), "compose"]
+    )
     return subprocess.run([*program, "config", "--format", "json"], cwd=folder, capture_output=True, text=True)
 
 

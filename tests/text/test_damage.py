@@ -1,6 +1,7 @@
 """A damaged paste gives the facts of the clean one, and any text gives a report or a clear refusal."""
 
 import contextlib
+import json
 
 import msgspec
 import pytest
@@ -109,3 +110,15 @@ def test_any_text_gives_a_report_that_can_be_stored_or_a_clear_refusal(lines):
         report = report_of("\n".join(lines))
         assert Report.from_json(report.to_json()) == report
         assert report.verdict.cause != "unknown" or report.next
+
+
+def test_an_editors_quotes_and_dashes_are_undone():
+    row = "ann 7 1 0 08:00 ? 00:00:07 solve \u2013n 4 \u2014name \u201cbig run\u201d \u2018a\u2019"
+    assert nodes_of(row)[7].process.command == "solve -n 4 --name \"big run\" 'a'"
+
+
+def test_a_long_json_document_is_read_and_leaves_the_output_around_it_to_its_readers():
+    job = {"Jobs": {"7.server": {"job_state": "Q", **{f"note_{number}": number for number in range(600)}}}}
+    report = report_of(f"{json.dumps(job, indent=4)}\n\nann 52 1 0 08:00 ? 00:00:07 solve")
+    assert [(job.id, job.state) for job in report.jobs] == [("7", "Q")]
+    assert [process.pid for process in report.hosts[0].processes] == [52]

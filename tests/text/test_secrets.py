@@ -103,3 +103,14 @@ def test_a_task_environment_is_masked_in_hyperqueue_tables_and_options(bar):
     masked = "| Environment | SITE=[masked] |\n|             | MODE=[masked] |\n| Priority    | A=3 |\n"
     assert mask(table.replace("| ", f"{bar} ")) == masked.replace("| ", f"{bar} ")
     assert mask("hq submit --env SITE=north ./run") == "hq submit --env SITE=[masked] ./run"
+
+
+@pytest.mark.parametrize("line", ["- {}", '"{}"', "[08:00] <kim> {}", "\x1b[32m{}"])
+def test_an_environment_ends_at_the_next_field_whatever_stands_before_each_line(line):
+    record = "\n".join(map(line.format, ["env_list:" + " " * 40 + "A={}", "script_file:   run.sh", "binding:   NONE"]))
+    assert mask(record.format(SECRET)) == record.format(MASK)
+
+
+def test_a_sentence_after_a_full_line_is_not_taken_for_the_rest_of_its_secret():
+    text = f"{COMMAND.removesuffix(' -v')}\nand that is all that it shows"
+    assert mask(text).endswith(f"{MASK}\nand that is all that it shows")

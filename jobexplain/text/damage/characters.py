@@ -1,26 +1,38 @@
-"""Colour codes, odd spaces and quoted-printable. No step here adds or removes a line break."""
+"""Colour codes, typographic characters and quoted-printable. No step here adds or removes a line break."""
 
 import quopri
 import re
+
+MOVED_UP = "\0"  # all that is left of a line that was joined to the one before; a capture holds no NUL
 
 _ESCAPE = r"(?:\x1b|\^\[|␛|\ufffd|\\e|\\033|\\x1b|\\u001b)"
 _TERMINAL_CODE = re.compile(
     rf"{_ESCAPE}\[[0-9;?]{{0,40}}+[A-Za-z]|\x1b\][^\x07\x1b\n]{{0,500}}+(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]|\x1b[=>]"
 )
 _TERMINAL_HINTS = ("\x1b", "^[", "␛", "\ufffd", "\\e", "\\033", "\\x1b", "\\u001b")
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
-_QUOTED_PRINTABLE = re.compile(r"=3D|=20\n|=C2=A0|Content-Transfer-Encoding: quoted-printable")
+_IN_ASCII = [
+    (re.compile(odd), plain)
+    for odd, plain in (
+        ("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]", ""),
+        ("[\xa0\u2000-\u200a\u202f\u205f\u3000]", " "),
+        ("[\u2018-\u201b]", "'"),
+        ("[\u201c-\u201f]", '"'),
+        ("\u2014", "--"),  # editors make the long dash of two hyphens
+        ("[\u2010-\u2013\u2212]", "-"),
+    )
+]
+_ENCODING_HEADER = "Content-Transfer-Encoding: quoted-printable"
+_QUOTED_PRINTABLE = re.compile(rf"=3D|=20\n|=C2=A0|{_ENCODING_HEADER}")
 _SOFT_BROKEN_LINE = re.compile(r"(?:[^\n]*=\n)*+[^\n]*+")
 
 
 def plain_characters(text: str) -> str:
     if _is_quoted_printable(text):
-        text = _SOFT_BROKEN_LINE.sub(_decoded, text)
+        text = _SOFT_BROKEN_LINE.sub(_decoded, text.replace(_ENCODING_HEADER, ""))
     if any(hint in text for hint in _TERMINAL_HINTS):
         text = _TERMINAL_CODE.sub("", text)
-    if not text.isascii():
-        text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
+    for odd, plain in () if text.isascii() else _IN_ASCII:
+        text = odd.sub(plain, text)
     return text
 
 
@@ -33,5 +45,5 @@ def _is_quoted_printable(text: str) -> bool:
 
 
 def _decoded(lines: re.Match[str]) -> str:
-    whole = quopri.decodestring(lines[0].encode()).decode(errors="replace").replace("\n", " ")
-    return whole + "\n" * lines[0].count("\n")
+    whole = quopri.decodestring(lines[0].encode()).decode(errors="replace").replace("\n", " ").replace("\0", " ")
+    return whole + f"\n{MOVED_UP}" * lines[0].count("\n")

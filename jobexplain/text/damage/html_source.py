@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
+from jobexplain.text.damage.characters import MOVED_UP
+
 _BREAKING = "br|p|div|pre|li|ul|ol|h[1-6]|table|blockquote|hr|details|summary"
 _INLINE = (
     "span|a|b|i|u|em|strong|code|tt|font|samp|kbd|small|img|wbr|html|head|body|meta|link|title|thead|tbody|"
@@ -20,7 +22,9 @@ def shown_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with the number of the source line on which it begins."""
     if "<" in text and _SURELY_HTML.search(text):
         return ((number, _unescaped(line)) for number, line in _Page(text).lines)
-    lines = enumerate(text.split("\n"), 1)
+    lines: Iterator[tuple[int, str]] = enumerate(text.split("\n"), 1)
+    if MOVED_UP in text:
+        lines = (line for line in lines if line[1] != MOVED_UP)
     if "&" not in text:
         return lines
     # Mail archives keep entities after their tags are gone. In a line of XML they belong to the format.
@@ -52,6 +56,8 @@ class _Page:
         for index, piece in enumerate(text.split("\n")):
             if index:
                 self._number += 1
+                if piece == MOVED_UP:
+                    continue
                 self._source_break()
             if piece and not self._hidden:
                 self._began = self._began if self._parts or self._cells is not None else self._number

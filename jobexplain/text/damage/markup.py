@@ -3,16 +3,18 @@
 import re
 
 from jobexplain.text.prose import is_prose
+from jobexplain.text.secrets import MASK
 
 FENCE = "```"  # what every kind of fence becomes, for the block splitter
 
 _FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")
+_MOST_SENTENCES_BEFORE = 30
 _WRAPPERS = (
     re.compile(r" {0,4}[-*+•](?: (.*)|$)"),
-    re.compile(r"\s*+[\"“](.*)[\"”],?"),
-    re.compile(r"\s*+['‘](.*)['’],?"),
+    re.compile(r'\s*+"(.*)",?'),
+    re.compile(r"\s*+'(.*)',?"),
 )
 
 
@@ -29,7 +31,8 @@ def without_inline_marks(line: str) -> str:
 def without_wrappers(paragraph: list[str]) -> list[str]:
     """Bullets and quotes go only when all of the output has them: JSON and `ps -m` have them on some lines."""
     for wrapper in _WRAPPERS:
-        if all(wrapper.fullmatch(line) or is_prose(line) for line in paragraph):
+        marked = any(map(wrapper.fullmatch, paragraph[:_MOST_SENTENCES_BEFORE]))
+        if marked and all(wrapper.fullmatch(line) or MASK in line or is_prose(line) for line in paragraph):
             paragraph = [
                 (inner[1] or "").rstrip() if (inner := wrapper.fullmatch(line)) else line for line in paragraph
             ]

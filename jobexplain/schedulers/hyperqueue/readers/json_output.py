@@ -20,7 +20,7 @@ _TELLING_KEY = re.compile(
 )
 
 
-@reader("hq JSON", "hq")
+@reader("hq JSON", "hq", json=True)
 def read_json(block: Block) -> Iterator[Fact]:
     lines, call = block.unread(), parse_invocation(block.command)
     whole = is_whole(block, call)

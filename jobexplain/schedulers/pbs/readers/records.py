@@ -35,7 +35,7 @@ class _Record:
     torque: bool | None = None
 
 
-@reader("PBS records", "qstat", "pbsnodes")
+@reader("PBS records", "qstat", "pbsnodes", json=True)
 def read_records(block: Block) -> Iterator[Fact]:
     for record in _records(block.unread()):
         attributes = {name: ("".join(parts).strip(), line) for name, (parts, line) in record.parts.items()}
