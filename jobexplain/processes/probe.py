@@ -21,7 +21,7 @@ def probe_command(arguments: Sequence[str]) -> str:
 
 def found_nothing(capture: Capture) -> bool:
     """Whether a live run came to its end without a process of the job."""
-    return capture.name.startswith(PROBE_NAME) and capture.text.rstrip().endswith(" end processes=0")
+    return capture.name.startswith(PROBE_NAME) and " end processes=0 " in capture.text.rstrip().rpartition("\n")[2]
 
 
 def failed_probes(captures: Sequence[Capture]) -> dict[str | None, str]:

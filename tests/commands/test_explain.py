@@ -91,4 +91,4 @@ def test_a_look_up_that_cannot_be_made_says_why(tmp_path, arguments, cause):
 def test_a_wrong_threshold_is_named():
     status, _, errors = jobexplain("explain", "-", stdin=LISTING.encode(), JOBEXPLAIN_LOW_BALANCE="7")
     assert status == 1
-    assert "low_balance" in errors
+    assert "JOBEXPLAIN_LOW_BALANCE" in errors

@@ -139,7 +139,7 @@ def test_nothing_outlives_a_killed_supervisor(tmp_path):
     ("setting", "value", "named"),
     [
         ("retention_days", "soon", "JOBEXPLAIN_RETENTION_DAYS"),
-        ("idle_share", "7", "idle_share"),
+        ("idle_share", "7", "JOBEXPLAIN_IDLE_SHARE"),
         ("clusters", "missing.toml", "missing.toml"),
         ("advice", "missing.toml", "missing.toml"),
         ("database_url", "mysql://localhost/x", "JOBEXPLAIN_DATABASE_URL"),

@@ -28,5 +28,5 @@ def test_a_listing_without_cpu_figures_is_not_health():
 
 def test_a_wrong_threshold_is_refused(monkeypatch):
     monkeypatch.setenv("JOBEXPLAIN_LOW_BALANCE", "70")
-    with pytest.raises(BadInput, match="low_balance"):
+    with pytest.raises(BadInput, match="JOBEXPLAIN_LOW_BALANCE"):
         report_of(probe())

@@ -29,8 +29,7 @@ def test_each_scheduler_has_one_line_that_a_shell_accepts(client):
         subprocess.run(["sh", "-n", "-c", line], check=True)
 
 
-def test_text_that_is_no_job_id_never_reaches_the_command(client):
+def test_text_that_is_no_job_id_stays_text_in_the_command(client):
     report = document(finding(job="$(reboot)"), hosts=(HostEntry(name="n1", processes=(), error="Refused."),))
     (line,) = commands(section(client.get(address_of(report)), "next"))
-    assert "reboot" not in line
-    assert "JOB_ID" in line
+    assert line.count("reboot") == line.count(" -j '$(reboot)' ") > 0

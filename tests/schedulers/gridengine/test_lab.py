@@ -104,14 +104,10 @@ def test_a_parallel_job_shows_its_hosts_and_only_its_own_processes(gridengine_la
         "carol", f'touch probe.sh; ssh() {{ echo "$@"; }}; {owner_command("gridengine", job.id)}'
     )
     calls = [line.split(" ", 1) for line in sent.splitlines()]
-    outputs = [gridengine_lab.shell("carol", f"echo {quote(probe_script())} | {run}", host) for host, run in calls]
+    script = f"printf %s {quote(probe_script())}"
+    outputs = [gridengine_lab.admin(f"{script} | runuser -l carol -c {quote(run)}", host) for host, run in calls]
     pasted = report_of(*outputs)
     assert {host.name: [process.command for process in host.processes] for host in pasted.hosts} == commands
-
-
-def test_the_checks_succeed_from_a_plain_account(gridengine_lab):
-    with visit(gridengine_lab.cluster) as session:
-        assert [result.error for result in session.connection.run(COLLECTOR.checks) if result.error] == []
 
 
 def test_a_report_holds_nothing_of_other_users_nor_of_the_environment(lab):

@@ -63,8 +63,9 @@ def test_a_scenario_gives_its_true_cause_and_names_what_is_behind_it(slurm_lab, 
 
 
 def test_a_wait_for_gpus_quotes_the_jobs_record_and_the_nodes_gpus(slurm_lab):
-    evidence = slurm_lab.report(slurm_lab.scenario("gpus-busy")).findings[0].evidence
-    keys = [line.text.split("=")[0].strip().removeprefix("Req") for line in evidence]
+    findings = slurm_lab.report(slurm_lab.scenario("gpus-busy")).findings
+    busy = next(finding for finding in findings if finding.code == "slurm.resources-busy")
+    keys = [line.text.split("=")[0].strip().removeprefix("Req") for line in busy.evidence]
     assert keys[:5] == ["JobState", "TRES", "NodeName", "Gres", "GresUsed"]
 
 
