@@ -85,7 +85,7 @@ def measure_burst(folder: Path) -> Measured:
 def _lab(folder: Path) -> Iterator[SlurmLab]:
     need_root()
     need_program("slurmctld", "slurm-wlm (run tests/lab/slurm-lab install)")
-    yield from SlurmLab(str(folder / "lab")).for_the_session()
+    yield from SlurmLab(str(folder / "lab")).running()
 
 
 @contextmanager

@@ -44,8 +44,8 @@ class Lab:
         path.write_text(f'[lab]\nscheduler = "{scheduler}"\nhost = "{host}"\nssh_config = "{self.ssh_config}"\n')
         return path
 
-    def for_the_session(self):
-        """The body of a fixture."""
+    def running(self):
+        """The body of a fixture. Each test file starts its own lab, so that none depends on which ran before it."""
         was_up = self.verb("env", check=False).returncode == 0
         if not was_up:
             self.verb("up")

@@ -48,8 +48,8 @@ class GridEngineLab(Lab):
         wait_for(recorded, what=f"the accounting of job {job}")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def gridengine_lab():
     need_root()
     need_program("sge_qmaster", "gridengine-master (run tests/lab/sge-lab install)")
-    yield from GridEngineLab().for_the_session()
+    yield from GridEngineLab().running()

@@ -38,8 +38,8 @@ class SlurmLab(Lab):
         self.admin("scontrol", "reconfigure")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def slurm_lab():
     need_root()
     need_program("slurmctld", "slurm-wlm (run tests/lab/slurm-lab install)")
-    yield from SlurmLab().for_the_session()
+    yield from SlurmLab().running()
