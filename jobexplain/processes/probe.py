@@ -7,7 +7,7 @@ from importlib import resources
 from jobexplain.model.capture import Capture
 
 PROBE_NAME = "probe.sh"
-PROBE_TOOLS = ("awk", "cut", "getconf", "grep", "head", "id", "sed", "sleep", "sort", "tr", "uname", "xargs")
+PROBE_TOOLS = ("awk", "getconf", "grep", "id", "sed", "sleep", "tr", "xargs")
 
 
 def probe_script() -> str:

@@ -13,7 +13,12 @@
 briefly() { if command -v timeout >/dev/null; then timeout -s KILL 5 "$@"; else "$@"; fi; }
 
 # Prints FILE:LINE for the files named on standard input. Unlike awk, grep survives a process that ends meanwhile.
-matching() { briefly xargs grep -asHE "$1" /dev/null | tr '\000-\011\013-\037\177' '[ *]'; }
+matching() { xargs grep -asHE "$1" /dev/null; }
+
+# A command line is read from the process's memory, which may be locked.
+whole_if_quick() { briefly xargs grep -asH '' /dev/null; }
+
+printable() { tr '\000-\011\013-\037\177' '[ *]'; }
 
 # Shared by both awk programs. A name may hold ") " or a newline, so a file's lines are joined and cut at the last ") ".
 SLURP='
@@ -30,15 +35,15 @@ function status(folder, key,    all) {
   return all
 }'
 
-# Prints "member PID JOB" for each process to list.
+# Prints PID=JOB for each process to list.
 members() {
   {
     printf '%s\n' /proc/[0-9]*/stat | matching ''
-    printf '%s\n' /proc/[0-9]*/status | matching '^(Uid|Groups):'
-    printf '%s\n' /proc/[0-9]*/cgroup | matching 'slurm.*/job_'
-    printf '%s\n' /proc/[0-9]*/comm | matching '^(slurmstepd|hq)' | sed 's/comm:.*/cmdline/' | matching ''
+    printf '%s\n' /proc/[0-9]*/status /proc/[0-9]*/cgroup | matching '^(Uid|Groups):|^[0-9].*slurm.*/job_'
+    [ "$scope" != gridengine ] || return 0
+    printf '%s\n' /proc/[0-9]*/comm | matching '^(slurmstepd|hq)' | sed 's/comm:.*/cmdline/' | whole_if_quick
     if [ "$scope" = slurm ]; then for job in $jobs; do briefly scontrol listpids "$job"; done; fi
-  } | awk -v scope="$scope" -v jobs="$jobs" -v groups="$groups" -v uid="$uid" -v self=$$ "$SLURP"'
+  } | printable | awk -v scope="$scope" -v jobs="$jobs" -v groups="$groups" -v uid="$uid" -v self=$$ "$SLURP"'
     $1 ~ /^[0-9]+$/ { tracked[$1] = $2 }
     function number(from, pattern) {
       if (!match(from, pattern)) return ""
@@ -79,21 +84,22 @@ members() {
       for (pid in own) if (own[pid] != "") spread(pid, own[pid])
       for (pid in own) if (own[pid] != "" && job[pid] != "self" && parent[pid] in comm)
         if (comm[parent[pid]] ~ /^(slurmstepd|sge_shepherd)/ && job[parent[pid]] == "") job[parent[pid]] = job[pid]
-      for (pid in job) if (job[pid] != "" && job[pid] != "self") print "member", pid, job[pid]
-    }' | sort -k2,2n
+      for (pid in job) if (job[pid] != "" && job[pid] != "self") print pid "=" job[pid]
+    }'
 }
 
 # One reading of the members' counters and of the GPUs. With "last", also of all that is needed only once.
 sample() {
-  listed=$(members)
-  folders=$(echo "$listed" | awk 'NF { print "/proc/" $2 }')
-  echo "sample $(cut -d ' ' -f 1 /proc/uptime)"
+  listed=$(members) folders=
+  for member in $listed; do folders="$folders /proc/${member%=*}"; done
+  read -r uptime _ </proc/uptime
+  echo "sample $uptime"
   for folder in $folders; do printf '%s\n' "$folder"/stat "$folder"/task/*/stat "$folder"/task/*/schedstat; done | matching ''
   if [ "$1" = last ]; then
-    echo "$listed"
+    for member in $listed; do echo "member ${member%=*} ${member#*=}"; done
     for folder in $folders; do printf '%s\n' "$folder"/status "$folder"/task/*/status; done |
       matching '^(Uid|VmRSS|Cpus_allowed_list):'
-    for folder in $folders; do printf '%s\n' "$folder"/wchan "$folder"/cmdline; done | matching ''
+    for folder in $folders; do printf '%s\n' "$folder"/wchan "$folder"/cmdline; done | whole_if_quick
   fi
   command -v nvidia-smi >/dev/null || return 0
   briefly nvidia-smi --query-gpu=uuid,index,utilization.gpu,memory.used,memory.total,name --format=csv,noheader,nounits |
@@ -178,7 +184,7 @@ job_groups() {
   for folder in "$1" "$1/$host" "$1/$host".*; do
     [ -x "$folder/active_jobs" ] || continue
     for file in "$folder"/active_jobs/$task/addgrpid "$folder"/active_jobs/$task/*/addgrpid; do
-      if [ -r "$file" ]; then printf '%s ' "$(cat "$file")"; elif [ -e "$file" ] || { [ -d "${file%/*}" ] && [ ! -x "${file%/*}" ]; }; then return 1; fi
+      if [ -r "$file" ]; then read -r group <"$file"; printf '%s ' "$group"; elif [ -e "$file" ] || { [ -d "${file%/*}" ] && [ ! -x "${file%/*}" ]; }; then return 1; fi
     done
     return 0
   done
@@ -189,10 +195,13 @@ usage() { echo "usage: probe.sh [slurm JOB... | gridengine JOB SPOOL_DIR | hyper
 
 main() {
   export LC_ALL=C
-  host=${SLURMD_NODENAME:-$(uname -n | cut -d . -f 1)}
+  read -r host </proc/sys/kernel/hostname
+  host=${SLURMD_NODENAME:-${host%%.*}}
   # In a component of a heterogeneous job, SLURM_JOB_ID names the leader.
-  here=$(sed -n 's|.*slurm.*/job_\([0-9]*\)/.*|\1|p' /proc/self/cgroup | head -n 1)
-  here=${here:-$SLURM_JOB_ID}
+  here=$SLURM_JOB_ID
+  while read -r cgroup; do
+    case $cgroup in *slurm*/job_[0-9]*/*) cgroup=${cgroup##*/job_}; here=${cgroup%%/*} ;; esac
+  done </proc/self/cgroup
   if [ $# = 0 ] && [ -n "$here" ]; then
     set -- slurm "$here"
   elif [ $# = 0 ] && [ -n "$JOB_ID" ] && [ -n "$SGE_JOB_SPOOL_DIR" ]; then
@@ -219,9 +228,11 @@ main() {
   # hidepid leaves a user's own processes in sight.
   if [ "$blind" = hidepid ] && { [ -n "$inside" ] || [ "$uid" = "$(id -u)" ]; }; then blind=; fi
 
-  echo "probe/1 $host node scope=$scope${jobs:+ jobs=$(echo "$jobs" | tr ' ' ,)} cpus=$(getconf _NPROCESSORS_ONLN)" \
-    "load=$(cut -d ' ' -f 1 /proc/loadavg)${held_cpus:+ held_cpus=$held_cpus}${held_gpus:+ held_gpus=$held_gpus}${blind:+ blind=$blind}"
-  { sample first; sleep 1; sample last; } 2>/dev/null | report 2>/dev/null
+  read -r load _ </proc/loadavg
+  named=; for job in $jobs; do named=$named${named:+,}$job; done
+  echo "probe/1 $host node scope=$scope${named:+ jobs=$named} cpus=$(getconf _NPROCESSORS_ONLN)" \
+    "load=$load${held_cpus:+ held_cpus=$held_cpus}${held_gpus:+ held_gpus=$held_gpus}${blind:+ blind=$blind}"
+  { sample first; sleep 1; sample last; } 2>/dev/null | printable | report 2>/dev/null
 }
 
 # The script itself may be on standard input, so nothing that it starts may read from there.

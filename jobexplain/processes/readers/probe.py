@@ -88,7 +88,7 @@ def _facts(run: _Run) -> Iterator[Fact]:
     for record in run.records["thread"]:
         threads[record.integer("pid")][record.integer("tid")] = _thread(record)
     records = {record.integer("pid"): record for record in run.records["process"]}
-    processes = tuple(_process(record, threads[pid], scheduler) for pid, record in records.items() if pid is not None)
+    processes = tuple(_process(records[pid], threads[pid], scheduler) for pid in sorted(filter(None, records)))
     whole = any(end.integer("processes") == len(processes) for end in run.records["end"])
     load = Load(line=node.line, cpus=node.integer("cpus"), load_average=node.number("load")) if node else None
     yield Listing(line=run.line, tool="probe", host=run.host, processes=processes, load=load, partial=not whole)
