@@ -9,9 +9,10 @@ from jobexplain.model.jobs import Job, Share
 from jobexplain.model.processes import Gpu, Search
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.processes.forest import Forest, Node, forests
-from jobexplain.processes.workload import Site, Workload
+from jobexplain.processes.workload import Site, Workload, state_of
 
 _MOST_CANDIDATES = 200
+_STUCK = ("D", "Z", "T")
 
 
 def workloads(snapshot: Snapshot) -> list[Workload]:
@@ -63,8 +64,10 @@ class _Grouping:
     def add_forest(self, forest: Forest) -> None:
         self._forests[short_name(forest.host)] = forest
         groups: dict[tuple[str | None, str | None, str | None], list[Node]] = defaultdict(list)
+        # With no work listed, a paste is about whatever is stuck in it, be that a daemon or `cat`.
+        bare = not any(node.role == "work" for node in forest.nodes)
         for node in forest.nodes:
-            if node.role in ("work", "launcher") and not node.gone:
+            if (node.role in ("work", "launcher") or (bare and state_of(node) in _STUCK)) and not node.gone:
                 groups[node.scheduler, node.job, None if node.job else node.process.user].append(node)
         names_jobs = any(job_id for _, job_id, _ in groups)
         for (scheduler, job_id, user), nodes in groups.items():

@@ -1,10 +1,12 @@
 """Names the program in a command line."""
 
 import functools
+import re
 
 from jobexplain.model.processes import Process
 
 _LONGEST_PATH = 1000
+_RUNTIMES = re.compile(r"(?:i?python|java|node|julia|dotnet|mono|matlab|ruby|Rscript).*|R", re.IGNORECASE)
 
 
 def program_of(process: Process) -> str:
@@ -23,6 +25,11 @@ def same_program(one: Process, other: Process) -> bool:
         return True
     names = [program_of(process).rstrip("+")[:15] for process in (one, other)]
     return names[0] in other.command or names[1] in one.command
+
+
+def is_runtime(process: Process) -> bool:
+    """These run any program, and start helpers that sleep unless they are called upon."""
+    return bool(_RUNTIMES.fullmatch(program_of(process)))
 
 
 def has_terminal(process: Process) -> bool:

@@ -15,9 +15,10 @@ def _names(text: str) -> frozenset[str]:
 EXTERN_SLEEP = "sleep 100000000"  # keeps Slurm's extern step alive
 SHELLS = _names("sh bash dash zsh ksh csh tcsh fish ash")
 MPI_LAUNCHERS = _names("mpirun mpiexec mpiexec.hydra orterun prterun mpirun.openmpi mpiexec.openmpi mpirun.mpich")
-_LAUNCHERS = MPI_LAUNCHERS | _names(
-    "srun salloc sbatch slurmstepd slurm_script orted prted prte hydra_pmi_proxy pmi_proxy hydra_bstrap_proxy mpispawn "
-    "mpirun_rsh mpd aprun jsrun ibrun palsd charmrun qrsh qrsh_starter qlogin sge_shepherd sge_coshepherd pbs_demux "
+RANK_STARTERS = MPI_LAUNCHERS | _names("slurmstepd orted prted hydra_pmi_proxy pmi_proxy qrsh_starter")
+_LAUNCHERS = RANK_STARTERS | _names(
+    "srun salloc sbatch slurm_script prte hydra_bstrap_proxy mpispawn "
+    "mpirun_rsh mpd aprun jsrun ibrun palsd charmrun qrsh qlogin sge_shepherd sge_coshepherd pbs_demux "
     "pbs_tmrsh pbs_attach pbsdsh ssh rsh time timeout env nohup numactl taskset stdbuf xargs sudo su runuser torchrun "
     "singularity apptainer starter starter-suid Singularity Apptainer tini dumb-init docker-init"
 )

@@ -57,6 +57,11 @@ def total(uses: Iterable[Use]) -> Use:
     return Use(sum(now) if now else None, sum(life) if life else None)
 
 
+def work_of(thread: Thread) -> float | None:
+    """For comparing the threads of one listing: its CPU time, or where there is none, its percentage."""
+    return thread.cpu_percent if thread.cpu_seconds is None else thread.cpu_seconds
+
+
 def runnable(thread: Thread) -> float:
     """The share of the time for which it ran or was ready to. Without a measure of queueing, its state decides."""
     if thread.queued_percent_now is None:
@@ -70,6 +75,7 @@ def as_thread(process: Process) -> Thread:
         line=process.line,
         tid=process.pid,
         state=process.state,
+        cpu_percent=process.cpu_percent,
         cpu_percent_now=process.cpu_percent_now,
         processor=process.processor,
         allowed_cpus=process.allowed_cpus,

@@ -92,7 +92,13 @@ class Site:
     def busy(self) -> list[Node]:
         """ps gives a dead or stopped process the average of its life, so its state is looked at too."""
         halted, least = set(self.in_state("ZTt")), self.limits.busy_share
-        return [node for node, use in self.uses.items() if use.latest >= least and node not in halted]
+        measured = [node for node, use in self.uses.items() if use.latest >= least and node not in halted]
+        return measured or list(filter(self._is_seen_running, self.in_state("R")))
+
+    def _is_seen_running(self, node: Node) -> bool:
+        """All that a listing with no %CPU can show of work."""
+        worked = (node.process.cpu_seconds or 0) >= self.limits.young_seconds
+        return worked and node.role == "work" and not self.uses[node].known
 
     @cached_property
     def ready(self) -> list[tuple[Node, Thread]]:

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from jobexplain.model.hosts import is_host_name
 from jobexplain.text.prose import is_prose
 
-_USER_AT_HOST = r"[\w.-]{1,64}(?:@| at )(?P<host>[\w.-]{1,253}+)"
+_USER_AT_HOST = r"[\w.-]{1,64}(?:@|[ _]at[ _])(?P<host>[\w.-]{1,253}+)"
 _SURE_PROMPT = re.compile(
     r" {0,8}(?:\([\w./-]{1,60}\) ?)?(?:\[[\d: /-]{5,24}\] ?)?(?:"
     r"\[(?P<bracketed>[^\n$#]{1,300})\] ?[$#%>]"
     rf"|{_USER_AT_HOST}(?:[: ][^$#%>]{{0,300}}+)?[$#%>]"
-    r"|-?(?:ba|z|tc|k)?sh-[\d.]{1,8}[$#]|PS [^>]{1,200}>|\$|❯"
+    r"|-?(?:ba|z|tc|k)?sh-[\d.]{1,8}[$#]|PS [^>]{1,200}>|\$>?|❯"
     r")(?: ++|$|(?=[a-z]))(?P<command>.*)"
 )
 # These also begin comments and other text, so the command has to be one that we know.
 _LIKELY_PROMPT = re.compile(r" {0,8}(?:➜ +\S+|[\w.:/~-]{0,100}(?: [~/]\S{0,200})? ?[$#%>]) *+(?P<command>\S.*)")
+_SIGNLESS_PROMPT = re.compile(rf" {{0,8}}\[?{_USER_AT_HOST}[: ][~/]\S{{0,200}}+ ++(?P<command>\S.*)")
 _IN_BRACKETS = re.compile(rf"(?:.* )?{_USER_AT_HOST}")
 _OPTIONS_WITH_VALUE = {
     "ssh": "bcDEeFIiJLlmOopQRSWw",
@@ -42,6 +43,8 @@ def parse_prompt(text: str, programs: Collection[str], opens_paragraph: bool) ->
         return _unwrapped(sure["command"], shown["host"] if shown else sure["host"])
     if (likely := _LIKELY_PROMPT.fullmatch(text)) and _is_known(likely["command"], programs):
         return _unwrapped(likely["command"])
+    if (signless := _SIGNLESS_PROMPT.fullmatch(text)) and _is_known(signless["command"], programs):
+        return _unwrapped(signless["command"], signless["host"])
     if opens_paragraph and _is_known(text, programs) and _is_bare_command(text.strip()):
         return _unwrapped(text.strip().removesuffix(":"))
     return None

@@ -147,3 +147,8 @@ def test_a_live_capture_is_not_repaired():
 def test_an_empty_json_list_is_no_elision():
     assert not is_elision("[]")
     assert is_elision("[...]")
+
+
+@pytest.mark.parametrize("prompt", ["kim@n1:~ ", "[kim_at_n1:~/run] ", "[kim_at_n1 ~]$ "])
+def test_a_prompt_without_a_sign_or_from_a_mail_archive(prompt):
+    assert [(block.command, block.host) for block in blocks(f"{prompt}ps aux\na=1")] == [("ps aux", "n1")]

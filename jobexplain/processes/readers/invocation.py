@@ -12,6 +12,7 @@ _FORMAT = re.compile(
 _WITH_VALUE = re.compile(r"(?:^| )(?:-[a-zA-Z]{0,8}[uUpCgGtqd]|--(?:sort|user|p?pid|cols|width)) ++[^\s-]\S*+")
 _SELECTION = re.compile(r"(?:^| )(?:-?[a-zA-Z]{0,8}[pCq] ?\S|--p?pid|\d)")
 _LONGEST = 2000
+_INTRODUCTION_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,14 @@ def invocation_of(program: str, block: Block) -> Invocation:
     command = (block.command or "")[:_LONGEST]
     found = re.search(rf"(?:^|[\s/'\"]){program}(?![^\s'\"|;])([^|;&>]*)", command)
     if not found:
-        return Invocation()
+        return _mentioned(program, block)
     arguments = found[1].strip()
     unpaired = "".join(quote for quote in "'\"" if arguments.count(quote) % 2)
     return Invocation(arguments.rstrip(unpaired), True, bool(_FILTER.search(command, found.end())))
+
+
+def _mentioned(program: str, block: Block) -> Invocation:
+    """People also name the command in a sentence: "this is `top -H`". Of two, neither is known to be the one."""
+    introduction = "\n".join(line.text[:_LONGEST] for line in block.lines[:_INTRODUCTION_LINES] if "`" in line.text)
+    named = set(re.findall(rf"`(?:\$ |sudo )?{program} ([^`|\n]++)", introduction))
+    return Invocation(named.pop().strip()) if len(named) == 1 and not block.command else Invocation()

@@ -15,6 +15,7 @@ from jobexplain.text.block import Block, reader
 from jobexplain.text.tables import TableFormat
 
 _THREAD_IDS = {"LWP", "SPID", "TID"}
+_FEWEST_MENTIONED_COLUMNS = 3  # fewer would fit any line that begins with a number
 _USUAL_COLUMNS = {
     "aux": "USER PID %CPU %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
     "-ef": "UID PID PPID C STIME TTY CPUTIME CMD",
@@ -38,6 +39,8 @@ _USUAL_COLUMNS = {
     "ax -L": "PID LWP TTY STAT CPUTIME COMMAND",
     "-e": "PID TTY CPUTIME CMD",
     "-eL": "PID LWP TTY CPUTIME CMD",
+    "aux, without the user": "PID %CPU %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
+    "-ef, without the user": "PID PPID C STIME TTY CPUTIME CMD",
 }
 # These have the shapes of -eLf and of nothing else, so only the prompt can tell.
 _JOB_CONTROL_COLUMNS = ("UID PID PPID PGID SID C STIME TTY CPUTIME CMD", "PID PGID SID TTY CPUTIME CMD")
@@ -51,10 +54,13 @@ def _is_ps_header(names: Sequence[str]) -> bool:
 _PS = TableFormat(COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_",))
 
 
-@reader("ps", "ps")
+@reader("ps", "ps", "pgrep")
 def read_ps(block: Block) -> Iterator[Listing]:
     run = invocation_of("ps", block)
-    expected = [run.columns] if run.columns else [names.split() for names in _JOB_CONTROL_COLUMNS if run.has("j")]
+    named = run.columns if run.known or len(run.columns) >= _FEWEST_MENTIONED_COLUMNS else None
+    expected = [named] if named else [names.split() for names in _JOB_CONTROL_COLUMNS if run.has("j")]
+    if block.program == "pgrep" and invocation_of("pgrep", block).has("al"):
+        run, expected = Invocation(filtered=True), [["PID", "COMMAND"]]
     for table in tables_of(_PS.rows(block, expected)):
         partial = run.filtered or run.selects or block.elided or not (table.layout.header or run.known)
         for processes in _moments(table, run):

@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from jobexplain.model.capture import Line
 from jobexplain.model.processes import Listing, Process, Thread
 from jobexplain.processes.readers.invocation import invocation_of
+from jobexplain.processes.readers.rows import DEFUNCT
 from jobexplain.processes.roles import role_by_itself
 from jobexplain.text.block import Block, reader
+from jobexplain.text.margins import NARROWEST_MARGIN
 from jobexplain.text.prose import is_prose
 from jobexplain.text.values import parse_int
 
@@ -63,10 +65,12 @@ def read_pstree(block: Block) -> Iterator[Listing]:
 def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
     """Each run of branches, with the root above it. A chain with no fork is one line."""
     drawing: list[Line] = []
-    for line, following in itertools.zip_longest(lines, lines[1:]):
+    for index, (line, following) in enumerate(itertools.zip_longest(lines, lines[1:])):
         text = line.text
         if _BRANCH.match(text) or _BSD_ROW.match(text):
             drawing.append(line)
+            continue
+        if drawing and _is_wrapped_rest(lines[index - 1].text, text, following):
             continue
         yield from [drawing] if drawing else []
         is_root = following and _BRANCH.match(following.text) and text and not is_prose(text)
@@ -74,6 +78,12 @@ def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
             [line] if is_root or (_JOINT.search(text) and _LINK.match(text.lstrip()) and not is_prose(text)) else []
         )
     yield from [drawing] if drawing else []
+
+
+def _is_wrapped_rest(before: str, text: str, following: Line | None) -> bool:
+    """The end of a long branch, before a branch that is too deep to hang from it."""
+    deep = following is not None and following.text.startswith("    ") and bool(_BRANCH.match(following.text))
+    return deep and bool(text) and len(before) >= NARROWEST_MARGIN and not _JOINT.search(text)
 
 
 def _trees(lines: list[Line]) -> tuple[list[_Item], list[_Item]]:
@@ -146,6 +156,7 @@ def _processes(roots: list[_Item], budget: int) -> Iterator[Process]:
             line=item.line,
             pid=item.pid,
             command=item.command,
+            state="Z" if DEFUNCT.search(item.command) else None,
             drawn_depth=depth,
             user=item.user or user,
             threads=(*main, *reversed(threads)),

@@ -18,7 +18,8 @@ from jobexplain.text.values import parse_int
 
 # ps draws `\_`, of which Markdown eats the backslash; top draws "`-"; htop and BSD draw the others.
 _ART = re.compile(r"[|│\s]*?(?P<branch>\\{0,2}_|`-|[|`]--|[├└]─|[|,]-)(?: +|$)")
-_DEFUNCT = re.compile(r" <def(?:u|un|unc|unct>?)?$")  # all that shows a zombie where no column gives the state
+_DRAWN_TWICE = re.compile(r"(?<!\S)(?:\| ++){0,50}+\\_ .{1,200}?\\_ (?P<arguments>.++)")  # in `comm` and in `args`
+DEFUNCT = re.compile(r" <def(?:u|un|unc|unct>?)?$")  # all that shows a zombie where no column gives the state
 _ART_STARTS = frozenset("\\_|│`├└,")
 _LEVEL_WIDTHS = {"_": 4, "`-": 4, "--": 2}
 _HTOP_LEVEL_WIDTH = 3
@@ -88,6 +89,13 @@ def _begins_again(task: Task, namesake: Process, previous: Process) -> bool:
     return process.command == namesake.command and (previous.pid != process.pid or task.tid is not None)
 
 
+def _looks_dead(command: str, user: str | None) -> bool:
+    """Markdown hides `<defunct>` as a tag. Of the brackets that remain, only a kernel thread has the like."""
+    if command[-1] == "]":
+        return command[0] == "[" and " " not in command and user not in (None, "root", "0")
+    return bool(DEFUNCT.search(command))
+
+
 class _Columns:
     """Which of a layout's columns gives each field."""
 
@@ -103,6 +111,7 @@ class _Columns:
         # With `comm` and `args` both listed, the last has the arguments.
         if layout.names[-1] in FIELDS["command"][1].split():
             self.name["command"] = layout.names[-1]
+        self.named_twice = sum(name in FIELDS["command"][1].split() for name in layout.names) > 1
         self.usual = operator.itemgetter(*(self.name[key] for key in _USUAL_FIELDS))
         self.rare = [(key, self.name[key], parse) for key, parse in _RARE_FIELDS.items() if self.name[key]]
 
@@ -111,9 +120,12 @@ class _Columns:
         cells[""] = None  # what a field without a column reads
         pid, command, user, state, tty, start, time, percent, memory = self.usual(cells)
         more = {key: parse(cells[column]) for key, column, parse in self.rare} if self.rare else {}
-        if command and command[0] in _ART_STARTS:
+        if self.named_twice and (twice := _DRAWN_TWICE.search(row.line.text)):
+            command = twice["arguments"]
+            _, more["drawn_depth"], more["depth_lost"] = self._undrawn(twice[0], row)
+        elif command and command[0] in _ART_STARTS:
             command, more["drawn_depth"], more["depth_lost"] = self._undrawn(command, row)
-        if state is None and command and _DEFUNCT.search(command):
+        if state is None and command and _looks_dead(command, user):
             state = "Z"
         if command and "  " in command:
             command = " ".join(command.split())
@@ -151,7 +163,8 @@ class _Columns:
         squeezed = branch.endswith("_") and bool(before) and "  " not in text[len(before) : at]
         if squeezed or any(counted_from <= seam < at for seam in row.seams):
             return cell[art.end() :], 1 + bars, True
-        width = _LEVEL_WIDTHS.get(branch[-2:].lstrip("\\"), _HTOP_LEVEL_WIDTH)
+        widths = {} if "CPU%" in self.layout.names else _LEVEL_WIDTHS  # htop's ASCII has the branch of top
+        width = widths.get(branch[-2:].lstrip("\\"), _HTOP_LEVEL_WIDTH)
         return cell[art.end() :], 1 + max((at - self._column_start(before, start)) // width, bars), False
 
     def _column_start(self, before: str, otherwise: int) -> int:

@@ -54,8 +54,8 @@ def read_top(block: Block) -> Iterator[Listing]:
 
 
 def _processes(table: Table, summary: Summary, run: Invocation) -> Iterator[Process]:
-    announced = run.has("H") or summary.counts_threads
-    if announced and run.only_pid:
+    announced = summary.counts_threads or (run.has("H") and (run.known or summary.counts_threads is None))
+    if announced and run.only_pid and run.known:
         yield process_of(run.only_pid, table.tasks)
         return
     groups: dict[Hashable, list[Task]] = defaultdict(list)

@@ -9,6 +9,8 @@ from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.processes.balance import balance
 from jobexplain.processes.grouping import workloads
+from jobexplain.processes.programs import program_of
+from jobexplain.processes.roles import RANK_STARTERS
 from jobexplain.processes.rules.advice import WATCH_THREADS, probe_steps
 from jobexplain.processes.rules.gpus import WATCH_GPUS, gpu_use
 from jobexplain.processes.rules.judging import (
@@ -17,16 +19,18 @@ from jobexplain.processes.rules.judging import (
     lines_of,
     say_cpus,
     say_held,
+    say_program,
     say_where,
     say_workload,
 )
 from jobexplain.processes.rules.trouble import TROUBLE
-from jobexplain.processes.usage import total
+from jobexplain.processes.usage import total, work_of
 from jobexplain.processes.workload import Workload
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_number
 
 _WORKING_THREAD = 0.2  # of the busiest one's time
+_SEVERAL_CPUS = 1.5
 
 
 def _untroubled(snapshot: Snapshot) -> list[Workload]:
@@ -50,7 +54,17 @@ def _is_working(workload: Workload) -> bool:
     fill = wanted.latest / workload.cpus if workload.cpus else 0
     if workload.young and not workload.limits.low_balance <= fill < workload.limits.crowded_ratio:
         return False
-    return bool(workload.busy) and all(site.busy or not site.search for site in sites)
+    return (
+        bool(workload.busy)
+        and not _only_launchers_spin(workload)
+        and all(site.busy or not site.search for site in sites)
+    )
+
+
+def _only_launchers_spin(workload: Workload) -> bool:
+    """They also count their ended children's time, which is real work."""
+    spinning = (program_of(n.process) in RANK_STARTERS and not n.process.reaped_seconds for n in workload.busy)
+    return bool(workload.busy) and all(spinning)
 
 
 @rule("processes.healthy", "Working normally")
@@ -64,11 +78,12 @@ def healthy(snapshot: Snapshot) -> Iterator[Finding]:
         sites = workload.sites
         gpus = [gpu for site in sites if site.gpus for gpu in gpu_use(site).working]
         what, detail = _say_gpu_work(gpus) if gpus else _say_cpu_work(workload)
+        measured = gpus or any(site.wanted.known or site.profiled for site in sites)
         unlisted = f" Nothing is known of {fold(workload.unlisted_hosts)}." if workload.unlisted_hosts else ""
         yield finding(
             workload,
             "healthy",
-            "possible" if unlisted else "likely",
+            "likely" if measured and not unlisted else "possible",
             f"{say_workload(workload)} is working normally{say_where(sites)}: {what}.",
             severity="note",
             detail=f"{detail}{unlisted} Busy is no proof of progress: a deadlock that spins looks the same.".lstrip(),
@@ -84,9 +99,7 @@ def _say_gpu_work(gpus: list[Gpu]) -> tuple[str, str]:
 
 def _say_cpu_work(workload: Workload) -> tuple[str, str]:
     nodes = workload.busy or workload.work
-    times = [
-        time for node in nodes for time in [t.cpu_seconds for t in node.process.threads] or [node.process.cpu_seconds]
-    ]
+    times = [time for node in nodes for time in list(map(work_of, node.process.threads)) or [node.process.cpu_seconds]]
     most = max((time or 0 for time in times), default=0)
     working = [time for time in times if time is None or time >= _WORKING_THREAD * most]
     what = say_count(len(nodes), "process", "processes")
@@ -102,6 +115,8 @@ def _say_cpu_work(workload: Workload) -> tuple[str, str]:
         parts.insert(0, f"It uses {say_count(round(use.latest, 1), 'CPU')}.")
     if (queued := total(site.wanted for site in workload.sites).latest - use.latest) >= 0.5:
         parts.insert(1, f"It was ready to use {say_cpus(queued)} more, but the node had none free.")
+    if len(nodes) == len(working) == 1 and use.latest >= _SEVERAL_CPUS:
+        return f"{what} keeps {say_cpus(use.latest)} CPUs busy", " ".join(parts)
     verb = agree(max(len(working), len(nodes)), "is", "are")
     return f"{what} {verb} {'evenly ' if even else ''}busy", " ".join(parts)
 
@@ -175,6 +190,8 @@ def _what_is_missing(workload: Workload) -> str:
         return "the use of its GPUs was not seen, and CPU time alone says nothing about a GPU job"
     if workload.young or all(site.profiled for site in workload.sites):
         return "it has run too briefly"
+    if _only_launchers_spin(workload):
+        return f"only {say_program(workload.busy[0])} is busy, a launcher that should sleep while its ranks compute"
     if not any(site.wanted.known for site in workload.sites):
         return "this listing does not give its CPU use"
     if not all(site.whole for site in workload.sites):

@@ -23,6 +23,7 @@ from jobexplain.processes.rules.judging import (
     wasted,
     workload_rule,
 )
+from jobexplain.processes.rules.starved import starved_on
 from jobexplain.processes.usage import total
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.phrases import say_duration, say_number
@@ -64,7 +65,12 @@ def _is_a_computation(workload: Workload) -> bool:
 
 
 def explained_otherwise(workload: Workload) -> bool:
-    return workload.has_workers or any(site.in_state("Tt") for site in workload.sites)
+    return workload.has_workers or any(site.in_state("Tt") or _is_held_back(site) for site in workload.sites)
+
+
+def _is_held_back(site: Site) -> bool:
+    """The probe counts waiting for a CPU as use; in a listing it looks like idleness."""
+    return not site.search and bool(starved_on(site))
 
 
 @workload_rule("processes.idle", "Idle allocation")

@@ -1,6 +1,7 @@
 """What all process rules share: one workload at a time, and the same way of naming it."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from jobexplain.model.rule import Rule, rule
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import workloads
-from jobexplain.processes.programs import program_of
+from jobexplain.processes.programs import is_runtime, program_of
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_number
@@ -19,6 +20,7 @@ Check = Callable[[Workload], Iterable[Finding]]
 
 _LONGEST_NAME = 40
 _MOST_NAMED = 1000
+_SCRIPT = re.compile(r"\S++ (?:-u )?(?:\S*/)?(\w[\w.-]{0,39})(?!\S)")
 
 
 def workload_rule(code: str, name: str) -> Callable[[Check], Rule]:
@@ -95,6 +97,8 @@ def say_workload(workload: Workload) -> str:
     if workload.is_job:
         return f"job {workload.job_id}" if workload.job_id else "the job"
     main = max(workload.programs, key=lambda node: node.process.cpu_seconds or 0, default=None)
+    if main and is_runtime(main.process) and (script := _SCRIPT.match(main.process.command or "")):
+        return f"`{program_of(main.process)[:_LONGEST_NAME]} {script[1]}`"
     return say_program(main) if main else "the program"
 
 

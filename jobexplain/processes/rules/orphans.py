@@ -6,13 +6,16 @@ from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.forest import Node
+from jobexplain.processes.grouping import anything_busy
 from jobexplain.processes.programs import program_of
 from jobexplain.processes.rules.advice import on_node
 from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, select, workload_rule
 from jobexplain.processes.workload import Site, Workload, state_of
 
 # What mpirun starts on its way to the ranks, and never means to outlive it.
-_GO_BETWEEN = re.compile(r"(?:\S*/)?(?:[sr]sh .{0,300}?\b(?:orted|prted|\w*pmi_proxy)|\w*pmi_proxy)\b")
+_GO_BETWEEN = re.compile(r"(?:\S*/)?(?:[sr]sh .{0,300}?\b(?:orted|prted|\w*pmi_proxy|PMI_\w+)|\w*pmi_proxy)\b")
+# Programs that are only ever started by another one, to work for it.
+_HELPER = re.compile(r"^ray::|--multiprocessing-fork|multiprocessing\.(?:spawn|forkserver)|\bloky\b|--local[-_]rank")
 
 
 def _is_adopted(node: Node) -> bool:
@@ -21,15 +24,19 @@ def _is_adopted(node: Node) -> bool:
     return node.ppid == 1 or (node.parent is not None and program_of(node.parent.process) == "systemd")
 
 
+def _is_helper(node: Node) -> bool:
+    return bool(_HELPER.search(node.process.command or ""))
+
+
 def _orphans_on(site: Site, in_job: bool) -> list[Node]:
     """Outside a job, `nohup` and services leave processes under init too, so only the parts of one run count."""
     adopted = list(filter(_is_adopted, site.nodes))
-    alike = Counter(node.process.command for node in adopted if site.uses[node].latest >= site.limits.busy_share)
+    alike = Counter(node.process.command for node in adopted)
     return [
         node
         for node in adopted
         if _GO_BETWEEN.match(node.process.command or "")
-        or (node.role == "work" and (in_job or alike[node.process.command] >= 2))
+        or (node.role == "work" and (in_job or alike[node.process.command] >= 2 or _is_helper(node)))
     ]
 
 
@@ -53,7 +60,7 @@ def orphans(workload: Workload) -> Iterator[Finding]:
     )
     lost = set(nodes)
     only_programs = bool(workload.programs) and lost.issuperset(workload.programs)
-    serious = go_between or computing or only_programs
+    serious = go_between or computing or (only_programs and (workload.is_job or not anything_busy(workload.snapshot)))
     yield finding(
         workload,
         "orphans",

@@ -1,5 +1,6 @@
 """Uneven work among the processes of one program."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from dataclasses import dataclass
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.balance import balance
 from jobexplain.processes.forest import Node
-from jobexplain.processes.programs import program_of
-from jobexplain.processes.roles import MPI_LAUNCHERS
+from jobexplain.processes.programs import is_runtime, program_of
+from jobexplain.processes.roles import RANK_STARTERS
 from jobexplain.processes.rules.judging import (
     caveat,
     finding,
@@ -25,8 +26,8 @@ from jobexplain.processes.usage import Use, got
 from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_duration, say_share
 
-_RANK_STARTERS = MPI_LAUNCHERS | {"slurmstepd", "orted", "prted", "hydra_pmi_proxy", "pmi_proxy", "qrsh_starter"}
 _FEWEST_WITHOUT_LAUNCHER = 4
+_WIDEST_PID_GAP = 200  # each rank's threads take IDs too
 _MOST_WRAPPERS = 3
 
 
@@ -36,6 +37,10 @@ class _Rank:
     node: Node
     use: Use
 
+    @property
+    def pid(self) -> int:
+        return self.node.process.pid or 0
+
 
 def _is_launched(node: Node) -> bool:
     """Whether a parallel launcher started it, perhaps through a wrapper. The batch step's daemon is not one."""
@@ -43,7 +48,7 @@ def _is_launched(node: Node) -> bool:
     for _ in range(_MOST_WRAPPERS):
         if parent is None or parent.role == "work":
             break
-        if program_of(parent.process) in _RANK_STARTERS:
+        if program_of(parent.process) in RANK_STARTERS:
             return not (parent.process.command or "").endswith((".batch]", ".extern]", ".interactive]"))
         parent = parent.parent
     return False
@@ -73,12 +78,33 @@ def _teams(workload: Workload) -> Iterator[tuple[bool, list[_Rank]]]:
                 launched[program_of(node.process)].append((site, node))
             else:
                 alike[node.process.command, one_host and node.ppid].append((site, node))
-    for teams, fewest in ((launched, 2), (alike, _FEWEST_WITHOUT_LAUNCHER)):
-        for team in (team for team in teams.values() if len(team) >= fewest):
-            ranks = [_Rank(site, node, _use(site, node)) for site, node in team if _is_comparable(site, node)]
-            if len(ranks) >= fewest and all(rank.use.known for rank in ranks):
-                ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
-                yield teams is launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
+    for teams in (launched, alike):
+        for team in (team for team in teams.values() if len(team) > 1):
+            known = [_Rank(site, node, _use(site, node)) for site, node in team if _is_comparable(site, node)]
+            for ranks in [known] if teams is launched else _likely_teams(workload, known):
+                if len(ranks) > 1 and all(rank.use.known for rank in ranks):
+                    ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
+                    yield teams is launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
+
+
+def _likely_teams(workload: Workload, namesakes: list[_Rank]) -> Iterator[list[_Rank]]:
+    """Where no parent is known, only processes that began together are compared, and not the one that leads them."""
+    if len(workload.sites) > 1 or all(rank.node.ppid and not rank.node.ppid_inferred for rank in namesakes):
+        yield from [namesakes] if len(namesakes) >= _FEWEST_WITHOUT_LAUNCHER else []
+        return
+    runs: list[list[_Rank]] = []
+    for rank in sorted(namesakes, key=lambda rank: rank.pid):
+        last = runs[-1][-1] if runs else None
+        if not last or rank.pid - last.pid > _WIDEST_PID_GAP or rank.node.process.start != last.node.process.start:
+            runs.append([])
+        runs[-1].append(rank)
+    for first, *rest in (run for run in runs if len(run) > 2):
+        gaps = [later.pid - earlier.pid for earlier, later in itertools.pairwise([first, *rest])]
+        only_waits = first.use.latest < workload.limits.busy_share <= min(rank.use.latest for rank in rest)
+        team = rest if only_waits or gaps[0] > 4 * max(gaps[1:]) else [first, *rest]
+        in_a_row = max(gaps) == 1 and not is_runtime(first.node.process)
+        if len(team) >= _FEWEST_WITHOUT_LAUNCHER - in_a_row:
+            yield team
 
 
 def _balance(workload: Workload, launched: bool, ranks: list[_Rank]) -> float | None:

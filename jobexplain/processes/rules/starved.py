@@ -1,6 +1,6 @@
 """Runnable processes that get only part of a CPU."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix
@@ -18,6 +18,7 @@ from jobexplain.processes.rules.judging import (
     say_workload,
     workload_rule,
 )
+from jobexplain.processes.usage import as_thread
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.phrases import say_list, say_number, say_share
 
@@ -25,15 +26,39 @@ _NEARLY_A_CPU = 0.9
 _NO_IDLE_PERCENT = 5
 
 
-def _starved(site: Site) -> list[tuple[Node, Thread, float]]:
+def starved_on(site: Site) -> list[tuple[Node, Thread, float]]:
     """Runnable threads that get only part of a CPU, with that part. It must be the rule among them."""
     if site.waits_for_io:
         return []
     ready = [(node, thread, _share(site, node, thread)) for node, thread in site.ready]
     measured = [(node, thread, share) for node, thread, share in ready if share is not None]
     starved = [entry for entry in measured if 0 < entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
-    together = sum(share for _, _, share in starved)
-    return starved if len(starved) >= max(2, 0.75 * len(measured)) and together >= _NEARLY_A_CPU else []
+    if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, [share for _, _, share in starved]):
+        return starved
+    return _taking_turns(site)
+
+
+def _fill_a_cpu(site: Site, shares: list[float]) -> bool:
+    """Less is only brief wakings. Where top's rows were cut short, its summary counts the rest of a like crowd."""
+    count: float = len(shares)
+    if site.load and site.listings[-1].partial and max(shares) <= 1.5 * min(shares):
+        count = max(count, min(site.load.runnable or 0, site.load.load_average or 0))
+    return count * sum(shares) / len(shares) >= _NEARLY_A_CPU
+
+
+def _taking_turns(site: Site) -> list[tuple[Node, Thread, float]]:
+    """Where ps gives the CPU that each last ran on: most of the work is in groups that just fill one CPU."""
+    if site.search or not any(node.process.processor is not None for node in site.work[:1]):
+        return []
+    by_cpu = defaultdict(list)
+    for node in site.work:
+        for thread in node.process.threads or [as_thread(node.process)]:
+            share = (thread.cpu_percent or 0) / 100
+            if share >= site.limits.idle_share and (thread.state or "R").startswith("R"):
+                by_cpu[thread.processor].append((node, thread, share))
+    full = (group for group in by_cpu.values() if _NEARLY_A_CPU <= sum(share for _, _, share in group) <= 1.1)
+    starved = [entry for group in full for entry in group if entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
+    return starved if len(starved) >= max(2, 0.75 * sum(map(len, by_cpu.values()))) else []
 
 
 def _share(site: Site, node: Node, thread: Thread) -> float | None:
@@ -52,7 +77,7 @@ def short_of_cpu(workload: Workload) -> Iterator[Finding]:
     Start fewer processes or threads, or ask for more CPUs. Where the probe shows that a job keeps within its own CPUs
     and is still kept waiting, something else crowds the node; that is a note for its administrators.
     """
-    found = {site: starved for site in workload.sites if not crowds_itself(site) and (starved := _starved(site))}
+    found = {site: starved for site in workload.sites if not crowds_itself(site) and (starved := starved_on(site))}
     if not found:
         return
     site, starved = next(iter(found.items()))
@@ -119,9 +144,15 @@ def _cores_in_use(site: Site) -> float | None:
     load = site.load
     if load is None or load.idle_percent is None or load.idle_percent >= _NO_IDLE_PERCENT or site.waits_for_io:
         return None
-    if load.cpus or not site.whole:
+    if load.cpus:
         return load.cpus
-    return sum(process.cpu_percent_now or 0 for process in site.listings[-1].processes) / 100
+    rows = site.listings[-1].processes
+    percents = [process.cpu_percent_now or 0 for process in rows]
+    if site.whole:
+        return sum(percents) / 100
+    # top puts the busiest first, so no running process below the cut uses more than the last one shown.
+    unlisted = None if load.runnable is None else max(load.runnable - sum(row.state == "R" for row in rows), 0)
+    return None if unlisted is None else (sum(percents) + unlisted * min(percents)) / 100
 
 
 @workload_rule("processes.overloaded-node", "Load far above the cores")
@@ -136,16 +167,16 @@ def overloaded_node(workload: Workload) -> Iterator[Finding]:
     for site in workload.sites:
         threaded = [node for node in site.busy if site.uses[node].latest > site.limits.crowded_ratio]
         cores = _cores_in_use(site) if threaded else None
-        if not cores or not site.load or (site.load.load_average or 0) < 2 * cores or site.got.latest < cores / 2:
+        if not cores or not site.load or (site.load.load_average or 0) < 2 * cores or site.got.latest < cores / 3:
             continue
-        if crowds_itself(site) or _starved(site):
+        if crowds_itself(site) or starved_on(site):
             continue
         yield finding(
             workload,
             "oversubscribed",
-            "likely",
+            "likely" if site.whole or site.capacity else "possible",
             f"About {site.load.load_average:.0f} threads compete for about {cores:.0f} cores{say_where([site])}, "
-            f"most of which {say_workload(workload)} takes.",
+            f"and {say_workload(workload)} takes {site.got.latest:.0f} of these.",
             detail="The first figure is the load average. The node has no idle time, and the threads come from "
             f"{say_processes(threaded)}. The run will finish, but late.",
             sites=[site],

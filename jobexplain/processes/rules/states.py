@@ -126,7 +126,7 @@ def zombies(workload: Workload) -> Iterator[Finding]:
     if not nodes:
         return
     site, here = next(iter(by_site.items()))
-    parents = list(dict.fromkeys(node.parent for node in here if node.parent))
+    parents = list(dict.fromkeys(node.parent for node in here if node.parent and state_of(node.parent) != "Z"))
     busy = workload.busy
     worked = sum((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
     stray = not (workload.is_job or worked or busy) and anything_busy(workload.snapshot)
@@ -138,8 +138,7 @@ def zombies(workload: Workload) -> Iterator[Finding]:
         "zombies",
         "likely" if len(nodes) > 1 or here[0].process.state_before == "Z" else "possible",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'has', 'have')} ended, but "
-        f"{say_processes(parents) if parents else 'the parent process'} "
-        f"{agree(len(parents) or 1, 'has', 'have')} not noticed.",
+        f"{_say_parents(parents, here)} not noticed.",
         severity="warning" if serious else "note",
         detail="State Z (defunct) is what is left of a process until its parent collects the exit status. "
         + (
@@ -151,6 +150,14 @@ def zombies(workload: Workload) -> Iterator[Finding]:
         lines=lines_of([*parents[:2], *nodes]),
         fixes=_end_parents(workload, site, parents) if serious else (),
     )
+
+
+def _say_parents(listed: list[Node], zombies: list[Node]) -> str:
+    if listed:
+        return f"{say_processes(listed)} {agree(len(listed), 'has', 'have')}"
+    pids = list(dict.fromkeys(str(node.ppid) for node in zombies if node.ppid))
+    named = f" ({say_list(pids, 3)})" if pids else ""
+    return f"the parent {agree(len(pids) or 1, f'process{named} has', f'processes{named} have')}"
 
 
 def _end_parents(workload: Workload, site: Site, parents: list[Node]) -> tuple[Fix, ...]:

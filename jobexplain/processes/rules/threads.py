@@ -1,6 +1,5 @@
 """Uneven work among the threads of a process."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from jobexplain.model.processes import Thread
 from jobexplain.processes.balance import balance
 from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import anything_busy
-from jobexplain.processes.programs import program_of
+from jobexplain.processes.programs import is_runtime
 from jobexplain.processes.rules.advice import WATCH_THREADS, ask_for_fewer, probe_steps
 from jobexplain.processes.rules.judging import (
     caveat,
@@ -22,7 +21,7 @@ from jobexplain.processes.rules.judging import (
     wasted,
     workload_rule,
 )
-from jobexplain.processes.usage import runnable
+from jobexplain.processes.usage import runnable, work_of
 from jobexplain.processes.workload import Site, Workload
 from jobexplain.text.phrases import say_duration, say_share
 
@@ -31,8 +30,6 @@ _DORMANT = 0.02
 _HELPER = 0.2
 _LEAST_SECONDS = 0.1
 _UNMEASURED_SECONDS = 60
-# These start pools of threads that sleep unless they are called upon.
-_RUNTIMES = re.compile(r"(?:i?python|java|node|julia|dotnet|mono|matlab|ruby|Rscript).*|R", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class _Uneven:
 def _seconds(thread: Thread) -> float:
     """A thread that the host keeps waiting has no less work than the others."""
     starved = thread.queued_percent_now is not None and runnable(thread) >= 0.5
-    return (thread.cpu_seconds or 0) + ((thread.queued_seconds or 0) if starved else 0)
+    return (work_of(thread) or 0) + ((thread.queued_seconds or 0) if starved else 0)
 
 
 def _kind(thread: Thread) -> str:
@@ -68,7 +65,7 @@ def _workers(site: Site, node: Node, sharers: int) -> list[Thread]:
         return (peers if pool else awake)[:cpus]
     if site.profiled:
         return awake
-    if len(awake) == 1 and len(peers) >= 4 and sharers == 1 and not _RUNTIMES.fullmatch(program_of(node.process)):
+    if len(awake) == 1 and len(peers) >= 4 and sharers == 1 and not is_runtime(node.process):
         return peers
     # The least busy one may only hand out the work.
     rest = balance([_seconds(thread) for thread in awake[:-1]]) or 0
@@ -80,7 +77,7 @@ def _can_be_judged(site: Site, node: Node) -> bool:
     if len(process.threads) < 2 or process.main_thread_ambiguous:
         return False
     if any(thread.cpu_seconds is None for thread in process.threads):
-        return False
+        return all(thread.cpu_percent is not None for thread in process.threads) and node in site.busy
     most = max(thread.cpu_seconds or 0 for thread in process.threads)
     if site.profiled:
         return most >= max(limits.young_seconds, _LEAST_SECONDS)
@@ -108,7 +105,7 @@ def _uneven_on(site: Site) -> Iterator[_Uneven]:
             runnable(thread) if thread.queued_percent_now is not None else thread.cpu_percent_now for thread in threads
         ]
         if not (site.busy and (balance(now) or 0) >= low):
-            yield _Uneven(site, node, threads, balance([thread.cpu_seconds for thread in threads]) or figure)
+            yield _Uneven(site, node, threads, balance(list(map(work_of, threads))) or figure)
 
 
 @workload_rule("processes.uneven-threads", "Uneven threads")
@@ -131,15 +128,16 @@ def uneven_threads(workload: Workload) -> Iterator[Finding]:
     if not found:
         return
     worst = found[0]
-    times = [thread.cpu_seconds or 0 for thread in worst.threads]
+    times = [work_of(thread) or 0 for thread in worst.threads]
+    say_work = say_duration if worst.threads[0].cpu_seconds is not None else _say_percent
     measured = sureness(workload) if worst.site.search and worst.site.cpus else "possible"
     yield finding(
         workload,
         "thread_imbalance",
         "likely" if worst.site.profiled else measured,
         f"In {say_processes([worst.node])}{say_whose(workload, [worst.site])}, {_say_split(times)}.",
-        detail=f"Thread {worst.threads[0].tid} has had {say_duration(max(times))} of CPU and the least busy "
-        f"{say_duration(min(times))}. Their balance, mean over maximum, is {worst.balance:.2f}, where 1 is even. "
+        detail=f"Thread {worst.threads[0].tid} has had {say_work(max(times))} of CPU and the least busy "
+        f"{say_work(min(times))}. Their balance, mean over maximum, is {worst.balance:.2f}, where 1 is even. "
         "The run lasts as long as its busiest thread."
         + (f" The same holds for {say_processes([uneven.node for uneven in found[1:]])}." if found[1:] else "")
         + caveat(workload),
@@ -162,6 +160,10 @@ def uneven_threads(workload: Workload) -> Iterator[Finding]:
         if worst.site.cpus
         else None,
     )
+
+
+def _say_percent(percent: float) -> str:
+    return say_share(percent / 100)
 
 
 def _say_split(times: list[float]) -> str:

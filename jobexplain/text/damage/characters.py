@@ -14,7 +14,7 @@ _IN_ASCII = [
     (re.compile(odd), plain)
     for odd, plain in (
         ("[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]", ""),
-        ("[\xa0\u2000-\u200a\u202f\u205f\u3000]", " "),
+        ("[\xa0\u2000-\u200a\u202f\u205f\u3000△▽]", " "),  # htop puts its sort arrow between two titles
         ("[\u2018-\u201b]", "'"),
         ("[\u201c-\u201f]", '"'),
         ("\u2014", "--"),  # editors make the long dash of two hyphens

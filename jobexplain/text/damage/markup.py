@@ -8,6 +8,7 @@ from jobexplain.text.secrets import MASK
 FENCE = "```"  # what every kind of fence becomes, for the block splitter
 
 _FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
+_SHORT_RULER = re.compile(r"^--(?: \| --)++ *+$", re.MULTILINE)
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")
 _MOST_SENTENCES_BEFORE = 30
@@ -16,6 +17,11 @@ _WRAPPERS = (
     re.compile(r'\s*+"(.*)",?'),
     re.compile(r"\s*+'(.*)',?"),
 )
+
+
+def with_full_rulers(text: str) -> str:
+    """GitHub rules a pasted table with `-- | --`, which would pass for a row of empty cells."""
+    return _SHORT_RULER.sub(lambda ruler: ruler[0].replace("--", "---"), text) if "-- | --" in text else text
 
 
 def without_inline_marks(line: str) -> str:

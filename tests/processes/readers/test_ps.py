@@ -199,3 +199,33 @@ def test_rarer_standard_formats_are_known_by_their_shape(row):
 
 def test_cp_is_cpu_use_in_tenths_of_a_percent():
     assert processes_of("PID CP COMMAND\n51 325 ./sim\n")[0].cpu_percent == 32.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$ pgrep -af sim\n52 ./sim -n 4",
+        "This is `ps -eo pid,stat,wchan,args | grep sim`:\n\n```\n52 S pipe_read ./sim -n 4\n```",
+        "52 0.1 0.6 41000 8120 ? S Mar03 3:11 ./sim -n 4",
+        "52 40 0 Mar03 ? 00:03:11 ./sim -n 4",
+        "PID | STAT | COMMAND\n-- | -- | --\n52 | S | ./sim -n 4",
+    ],
+    ids=["pgrep", "named in a sentence", "aux without the user", "-ef without the user", "GitHub's table"],
+)
+def test_rows_are_read_in_these_forms_too(text):
+    assert [(process.pid, process.command) for process in processes_of(text)] == [(52, "./sim -n 4")]
+
+
+def test_a_command_in_a_sentence_with_two_columns_does_not_make_rows_of_other_lines():
+    assert not processes_of("I ran `ps -o pid,args` as well.\n\n4 nodes were free")
+
+
+def test_a_forest_drawn_in_both_the_name_and_the_arguments():
+    text = "$ ps f -o pid,comm,args\n5 sh   sh run\n6  \\_ srun  \\_ srun a\n7      \\_ sim      \\_ ./sim a"
+    assert parents_of(text) == {5: None, 6: 5, 7: 6}
+    assert processes_of(text)[2].command == "./sim a"
+
+
+@pytest.mark.parametrize(("user", "state"), [("ann", "Z"), ("root", None)])
+def test_brackets_give_a_users_zombie_away_where_markdown_hid_its_tag(user, state):
+    assert processes_of(ef(52, 40, "[sim]", user))[0].state == state

@@ -60,3 +60,8 @@ def test_other_trees_are_left_alone(text):
 def test_the_command_column_of_a_ps_forest_is_a_tree_by_itself():
     processes = processes_of("\\_ -bash\n    \\_ mpirun -np 2 sim\n        \\_ sim\n        \\_ sim\n")
     assert [(p.drawn_depth, p.command) for p in processes] == [(0, "-bash"), (1, "mpirun -np 2 sim"), *[(2, "sim")] * 2]
+
+
+def test_a_wrapped_branch_leaves_the_tree_whole_and_a_defunct_leaf_is_a_zombie():
+    text = f"sshd: ann@notty\n \\_ orted {'-mca ess env ' * 5}\n-mca vpid 1\n     \\_ [sim] <defunct>"
+    assert [(process.drawn_depth, process.state) for process in processes_of(text)] == [(0, None), (1, None), (2, "Z")]

@@ -96,3 +96,19 @@ def test_a_translated_header_names_the_same_columns(header):
 def test_a_row_quoted_without_its_first_columns_is_read():
     (process,) = processes_of("`14.3g 12.2g   4368 D   0.3  33.9 9:30.00 sim`")
     assert (process.pid, process.state, process.cpu_seconds, process.command) == (None, "D", 570, "sim")
+
+
+def test_htops_sort_arrow_parts_two_titles():
+    text = "PID USER PRI NI VIRT RES SHR S CPU%▽MEM% TIME+ Command\n52 ann 20 0 410M 81M 2010 R 100. 0.6 1h10:11 sim"
+    assert [(p.cpu_percent_now, p.cpu_seconds, p.command) for p in processes_of(text)] == [(100, 4211, "sim")]
+
+
+@pytest.mark.parametrize(("summary", "count"), [("", 1), ("Tasks: 2 total,   2 running\n", 2)])
+def test_a_sentence_announces_threads_unless_the_summary_says_otherwise(summary, count):
+    assert len(processes_of(f"Here is `top -H` on the node:\n\n{summary}{TOP}{top(52)}{top(53)}")) == count
+
+
+def test_htops_ascii_tree_is_three_wide_at_any_depth():
+    rows = (f"{50 + n} ann 20 0 41{n}M 8{n}M 201{n} S 0.0 0.6 0:01.00 {'|  ' * 2}{'   ' * n}`- sh" for n in range(6))
+    parents = parents_of("PID USER PRI NI VIRT RES SHR S CPU% MEM% TIME+ Command\n" + "\n".join(rows))
+    assert parents == {50: None, 51: 50, 52: 51, 53: 52, 54: 53, 55: 54}

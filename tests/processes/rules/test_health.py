@@ -1,7 +1,7 @@
 import pytest
 
 from jobexplain.model.errors import BadInput
-from tests.processes.made import lead, probe, process, raised
+from tests.processes.made import lead, probe, process, ps, raised
 from tests.support import report_of
 
 
@@ -30,3 +30,23 @@ def test_a_wrong_threshold_is_refused(monkeypatch):
     monkeypatch.setenv("JOBEXPLAIN_LOW_BALANCE", "70")
     with pytest.raises(BadInput, match="JOBEXPLAIN_LOW_BALANCE"):
         report_of(probe())
+
+
+def test_a_launcher_that_spins_alone_is_not_health():
+    found = lead(ps((50, 40, "R", 99.0, "00:10:00", "orted")))
+    assert (found.cause, "only `orted` is busy" in found.title) == ("unknown", True)
+
+
+@pytest.mark.parametrize(("row", "cause"), [("R 9:00", "healthy"), ("R 0:01", "unknown"), ("S 9:00", "unknown")])
+def test_without_percentages_a_running_process_that_has_had_time_is_possibly_healthy(row, cause):
+    found = lead(f"PID TTY STAT TIME COMMAND\n50 ? {row} sim")
+    assert (found.cause, found.confidence) == (cause, "possible")
+
+
+def test_the_headline_says_how_many_cpus_a_lone_process_keeps_busy():
+    assert lead(ps((50, 40, "Rl", 790.0, "00:10:00", "sim"))).title.endswith("1 process keeps 7.9 CPUs busy.")
+
+
+@pytest.mark.parametrize(("command", "name"), [("python -u /a/train.py 3", "python train.py"), ("sim in.dat", "sim")])
+def test_an_interpreter_is_named_with_its_script(command, name):
+    assert lead(ps((50, 40, "R", 99.0, "00:10:00", command))).title.startswith(f"`{name}` is working")

@@ -21,3 +21,14 @@ def test_what_mpirun_left_behind_is_an_orphan_outside_a_job_too():
 def test_runs_started_with_nohup_are_not_orphans():
     rows = [(50 + case, 1, "R", 99.0, "01:00:00", f"./sim case{case}") for case in range(3)]
     assert raised(ps(*rows)) == {"healthy": "note"}
+
+
+def test_a_sleeping_worker_under_init_is_an_orphan_and_another_lone_program_is_not():
+    assert lead(ps((60, 1, "S", 0.0, "00:00:09", "python --multiprocessing-fork"))).cause == "orphans"
+    assert "orphans" not in raised(ps((60, 1, "S", 0.0, "00:00:09", "python serve.py")))
+
+
+def test_sleeping_namesakes_under_init_are_orphans_unless_something_else_works():
+    left = [(pid, 1, "S", 0.0, "00:00:09", "sim") for pid in (60, 61)]
+    assert lead(ps(*left)).cause == "orphans"
+    assert raised(ps(*left, (70, 40, "R", 99.0, "00:10:00", "other")))["orphans"] == "note"

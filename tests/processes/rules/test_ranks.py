@@ -30,3 +30,19 @@ def test_processes_that_need_not_be_even_raise_nothing(text):
 def test_like_processes_in_top_are_possibly_uneven():
     found = lead(top(("R", 100, "90:00.00", "sim"), *[("S", 2, "2:00.00", "sim")] * 3))
     assert (found.cause, found.confidence) == ("rank_imbalance", "possible")
+
+
+@pytest.mark.parametrize(
+    ("program", "percents", "uneven"),
+    [
+        ("sim", {50: 100, 51: 0, 52: 0}, True),
+        ("python", {50: 100, 51: 0, 52: 0}, False),
+        ("sim", {50: 0, 51: 100, 52: 100}, False),
+        ("python", {50: 100, 70: 6, 71: 6, 72: 6, 73: 6}, False),
+        ("python", {50: 0, 51: 0, 52: 0, 900: 100, 901: 100}, False),
+    ],
+    ids=["three in a row", "too few for an interpreter", "a parent that waits", "later helpers", "two runs"],
+)
+def test_without_parents_only_processes_that_began_together_are_compared(program, percents, uneven):
+    rows = (f"{pid} S {percent}.0 {percent}:00 {program}" for pid, percent in percents.items())
+    assert ("uneven-ranks" in raised("PID STAT %CPU TIME COMMAND\n" + "\n".join(rows))) == uneven

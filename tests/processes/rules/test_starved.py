@@ -39,3 +39,24 @@ def test_a_load_far_above_the_cores_gives_away_threads_that_top_does_not_list(lo
     uptime = f"top - 10:00:00 up 3 days,  1:00,  1 user,  load average: {load}.00, {load}.00, {load}.00\n"
     rows = [*[("R", 400, "90:00.00", "python")] * 4, ("S", 0, "0:01.00", "sshd", "root")]
     assert lead(top(*rows, summary=uptime + summary(0))).cause == cause
+
+
+@pytest.mark.parametrize(("cpus", "cause"), [((0, 0, 1, 1), "oversubscribed"), ((0, 1, 2, 3), "healthy")])
+def test_processes_that_fill_one_cpu_between_them_take_turns(cpus, cause):
+    rows = (f"{50 + index} {cpu} 49.8 sim" for index, cpu in enumerate(cpus))
+    assert lead("PID PSR %CPU COMMAND\n" + "\n".join(rows)).cause == cause
+
+
+def with_load(load, idle):
+    return f"top - 10:00:00 up 3 days,  1 user,  load average: {load}.00, {load}.00, {load}.00\n{summary(idle)}"
+
+
+@pytest.mark.parametrize(("load", "starved"), [(16, True), (1, False)])
+def test_the_summary_counts_the_rest_of_a_crowd_whose_rows_were_cut_short(load, starved):
+    found = raised(top(*[("R", 6.2, "10:00.00", "sim")] * 3, summary=with_load(load, 94)))
+    assert ("short-of-cpu" in found) == starved
+
+
+@pytest.mark.parametrize(("load", "cause"), [(300, "oversubscribed"), (70, "healthy")])
+def test_a_load_above_what_the_rows_below_the_cut_could_use_is_overload(load, cause):
+    assert lead(top(*[("R", 400, "90:00.00", "python")] * 8, summary=with_load(load, 0))).cause == cause

@@ -58,3 +58,14 @@ def test_a_process_that_ended_within_the_last_second_is_a_note():
 
 def test_a_program_that_reads_its_input_at_the_start_is_too_young_to_judge():
     assert raised(probe(ranks(1, 1, state="D", was="R", age=2))) == {"too-young": "note", "io-wait": "note"}
+
+
+def test_a_stuck_daemon_is_the_subject_only_where_no_work_is_listed():
+    daemon = (60, 1, "Dsl", 0.0, "00:00:09", "/usr/sbin/collectd")
+    assert lead(ps(daemon)).cause == "io_wait"
+    assert raised(ps(daemon, (70, 40, "R", 99.0, "00:10:00", "sim"))) == {"healthy": "note"}
+
+
+def test_a_parent_that_is_not_listed_is_named_by_its_id():
+    found = lead(ps((51, 50, "Z", 0.0, "00:00:00", "[sim] <defunct>")))
+    assert found.title == "Process 51 (`sim`) has ended, but the parent process (50) has not noticed."

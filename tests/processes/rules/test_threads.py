@@ -60,3 +60,9 @@ def test_without_an_allocation_an_interpreters_sleeping_pool_and_a_coordinator_r
     assert lead(thread_listing(600, 0, 0, 0, 0)).cause == "thread_imbalance"
     assert lead(thread_listing(600, 0, 0, 0, 0, command="python3")).cause == "healthy"
     assert lead(thread_listing(30, 600, 600)).cause == "healthy"
+
+
+@pytest.mark.parametrize(("percents", "cause"), [((99, 0, 0, 0), "thread_imbalance"), ((99, 98, 97, 99), "healthy")])
+def test_threads_are_compared_by_percentage_where_no_time_is_listed(percents, cause):
+    rows = (f"50 {50 + index} {percent}.0 sim" for index, percent in enumerate(percents))
+    assert lead("PID LWP %CPU COMMAND\n" + "\n".join(rows)).cause == cause
