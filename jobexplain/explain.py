@@ -8,7 +8,14 @@ from jobexplain.document.entries import capture_entry, host_entries, job_entries
 from jobexplain.document.layers import with_causes_from_below
 from jobexplain.document.question import Question, ask, jobs_on_hosts, linked, named_in
 from jobexplain.document.timeline import timeline
-from jobexplain.document.verdict import can_lead, concerning, most_serious_first, next_steps, verdict_of
+from jobexplain.document.verdict import (
+    can_lead,
+    concerning,
+    most_serious_first,
+    next_steps,
+    verdict_of,
+    without_false_comfort,
+)
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.model.errors import NothingRecognised
 from jobexplain.model.findings import Finding
@@ -50,7 +57,7 @@ def read(captures: Sequence[Capture], known: Sequence[Reading] = ()) -> tuple[Sn
 def findings_of(snapshot: Snapshot) -> list[Finding]:
     """What the rules say about the snapshot's subjects, most serious first."""
     findings = most_serious_first(finding for rule in RULES.values() for finding in rule(snapshot))
-    return most_serious_first(with_causes_from_below(findings))
+    return without_false_comfort(most_serious_first(with_causes_from_below(findings)))
 
 
 def report_on(snapshot: Snapshot, readings: Sequence[Reading], question: Question, cluster: str | None) -> Report:

@@ -29,8 +29,8 @@ def capture_entry(snapshot: Snapshot, capture: Capture, reading: Reading) -> Cap
 
 
 def job_entries(snapshot: Snapshot, question: Question, verdict: Verdict) -> tuple[JobEntry, ...]:
-    """The job in question first. A job that only processes name is listed too."""
-    jobs = snapshot.subjects(Job)
+    """The job in question first. A job that only processes name is listed too, and a stray remark's is not."""
+    jobs = [job for job in snapshot.subjects(Job) if job.id or job.phase or not verdict.job]
     entries = [_job_entry(job) for job in jobs]
     described = {job.id for job in jobs}
     entries += [
@@ -38,6 +38,8 @@ def job_entries(snapshot: Snapshot, question: Question, verdict: Verdict) -> tup
         for (scheduler, job_id), hosts in jobs_on_hosts(snapshot).items()
         if job_id not in described and not any(job.answers_to(job_id) for job in jobs[:1000])
     ]
+    if verdict.job and not entries:
+        entries.append(JobEntry(id=verdict.job, scheduler=verdict.scheduler))
     entries.sort(key=lambda entry: (not question.is_about(entry.scheduler, entry.id), entry.id != verdict.job))
     return tuple(entries)
 

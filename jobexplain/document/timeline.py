@@ -26,9 +26,11 @@ def timeline(snapshot: Snapshot, question: Question) -> tuple[Moment, ...]:
 
 def _milestones(snapshot: Snapshot, job: Job) -> list[Event]:
     """A waiting job's start and a running job's end are forecasts, so they are left out."""
+    # Slurm gives a job that is cancelled while it waits the time of its end as its start.
+    never_ran = job.phase == "waiting" or (job.started == job.ended and not job.hosts and not job.exit_code)
     times = {
         "submitted": job.submitted,
-        "started": job.started if job.phase != "waiting" else None,
+        "started": None if never_ran else job.started,
         "ended": job.ended if job.phase == "ended" else None,
     }
     events = [Event(line=job.at(field), time=time, kind=field, text=field) for field, time in times.items() if time]

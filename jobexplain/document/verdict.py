@@ -33,6 +33,16 @@ def most_serious_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=seriousness)
 
 
+def without_false_comfort(findings: Sequence[Finding]) -> list[Finding]:
+    """That a scheduler sees nothing wrong with a job is not worth saying once something wrong has been found."""
+    troubled = {finding.job for finding in findings if finding.severity != "note"}
+    return [
+        finding
+        for finding in findings
+        if (finding.cause, finding.confidence) != ("healthy", "possible") or troubled.isdisjoint((finding.job, None))
+    ]
+
+
 def can_lead(finding: Finding) -> bool:
     return finding.severity != "note" or finding.cause in ("unknown", "healthy")
 

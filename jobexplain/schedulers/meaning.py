@@ -1,8 +1,18 @@
 """One of a scheduler's own messages in plain words."""
 
-from msgspec import Struct
+import shlex
+from collections.abc import Mapping
+from typing import Self
+
+from msgspec import Struct, structs
 
 from jobexplain.model.findings import Action, Cause, Confidence, Fix, Step
+
+# How a site's own filter words it when it refuses a job.
+SPENT_BUDGET = (
+    r"(?:[Ii]nsufficient|[Nn]ot enough|[Nn]o|over|out of) (?:remaining )?(?:funds|credit|balance|budget|point|SUs)"
+    r"|(?:budget|balance|allocation) (?:is |has been )?(?:exhausted|overdrawn|negative|used up)"
+)
 
 
 class Meaning(Struct, frozen=True):
@@ -15,3 +25,15 @@ class Meaning(Struct, frozen=True):
     fixes: tuple[Fix, ...] = ()
     next: tuple[Step, ...] = ()
     confidence: Confidence = "likely"  # a reason is only what the last attempt to schedule hit
+
+    def filled(self, words: Mapping[str, str], arguments: Mapping[str, str]) -> Self:
+        """With `words` in its sentence, and `arguments` in its commands, quoted for a shell."""
+        quoted = {name: shlex.quote(value) for name, value in arguments.items()}
+        return structs.replace(
+            self,
+            says=self.says.format_map(words),
+            fixes=tuple(
+                structs.replace(fix, command=fix.command and fix.command.format_map(quoted)) for fix in self.fixes
+            ),
+            next=tuple(structs.replace(step, command=step.command.format_map(quoted)) for step in self.next),
+        )

@@ -1,7 +1,7 @@
 """What a scheduler's folder provides. Nothing above it knows which scheduler answered."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from jobexplain.model.capture import Capture
@@ -12,6 +12,7 @@ from jobexplain.model.outcome import Outcome
 from jobexplain.model.report import FitTable
 from jobexplain.model.rule import Rule
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.session import Session
 from jobexplain.text.block import Reader
 
@@ -59,6 +60,7 @@ class Scheduler:
     name: str
     title: str
     readers: Sequence[Reader] = ()
+    complaints: Mapping[str, Meaning] = field(default_factory=dict)  # its own errors, by pattern; see complaints.py
     complete: Callable[[Snapshot], Iterable[Fact]] = lambda snapshot: ()  # what only several outputs together tell
     rules: Sequence[Rule] = ()
     links: Callable[[Snapshot, Job], Iterable[Link]] = lambda snapshot, job: ()

@@ -14,10 +14,11 @@ DECIMAL = r"-?\d++(?:[.,]\d++)?"
 TEXT = r"\S++(?: ++\S++){0,11}?"  # may hold spaces; in the last column it takes the rest of the line
 
 _OPENING_CELLS = 3
+_TAB = 8
 
 
 class Layout:
-    """Cells are found by their delimiter, by the ruler under the header, or else by their shape alone."""
+    """Cells are found by their delimiter, by the ruler under the header, by tab stops, or else by their shape alone."""
 
     def __init__(
         self,
@@ -42,6 +43,8 @@ class Layout:
         if self.delimiter:
             return self._cut_at_delimiters(text, self.delimiter)
         if self.spans and (cells := self._cut_at_ruler(text, self.spans)):
+            return cells
+        if self._is_tabbed and (cells := self._cut_at_tabs(text)):
             return cells
         match = self.shape.match(text) or (self._shape_with_remark and self._shape_with_remark.match(text))
         return match.groups() if match else None
@@ -80,7 +83,7 @@ class Layout:
         if surplus > 0 and TEXT in self._patterns:  # free text may hold the delimiter
             start = len(self.names) - 1 if self.open_ended else self._patterns.index(TEXT)
             cells[start : start + surplus + 1] = [delimiter.join(cells[start : start + surplus + 1])]
-        cells = [cell.strip() for cell in cells]
+        cells = [cell.strip(' "' if '"' in delimiter else None) for cell in cells]
         if len(cells) != len(self.names):
             return None
         if self.header is None:
@@ -96,6 +99,17 @@ class Layout:
         cells = [text[start:end].strip() for start, end in spans[:-1]] + [text[spans[-1][0] :].strip()]
         return cells if cells[0] and any(cells[1:]) and self._fit(cells, text) else None
 
+    @cached_property
+    def _is_tabbed(self) -> bool:
+        names = _at_tab_stops(self.header.text) if self.header else []
+        return len(names) == len(self.names) > 2 and all(names)
+
+    def _cut_at_tabs(self, text: str) -> list[str] | None:
+        """Only for a row with empty cells, whose shape may not tell which they are."""
+        cells = _at_tab_stops(text)
+        fits = len(cells) == len(self.names) and cells[0] and not all(cells) and self._fit(cells, text)
+        return cells if fits else None
+
     def _fit(self, cells: list[str], text: str) -> bool:
         checked = [(cell, pattern) for cell, pattern in zip(cells, self._strict, strict=True) if cell and pattern]
         return all(pattern.fullmatch(cell) for cell, pattern in checked) if checked else not is_prose(text)
@@ -103,3 +117,12 @@ class Layout:
     @cached_property
     def _strict(self) -> list[re.Pattern[str] | None]:
         return [None if pattern in (WORD, TEXT) else re.compile(pattern) for pattern in self._patterns]
+
+
+def _at_tab_stops(text: str) -> list[str]:
+    """The cells of a line whose tabs have become spaces."""
+
+    def tabs(gap: re.Match[str]) -> str:
+        return gap[0] if gap.end() % _TAB else "\t" * (gap.end() // _TAB - gap.start() // _TAB)
+
+    return re.sub(" ++", tabs, text).split("\t")

@@ -77,6 +77,12 @@ def say_command(command: str) -> str:
     return " ".join("..." if len(word) > 24 and re.search("[,|]", word) else word for word in words)
 
 
+def say_quotation(text: str, longest: int = 200) -> str:
+    """Someone else's words in backticks. A backtick of their own would end the quotation."""
+    words = " ".join(text[: 4 * longest].replace("`", "'").split()).rstrip(".")
+    return f"`{words[:longest]}{'...' * (len(words) > longest)}`"
+
+
 def printable(text: str) -> str:
     """Job names and command lines are other people's text, and must not drive a terminal."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)

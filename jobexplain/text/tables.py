@@ -14,7 +14,8 @@ from jobexplain.text.margins import NARROWEST_MARGIN, Margins, is_other_output
 from jobexplain.text.prose import is_prose
 
 _RULER = re.compile(r"[\s|+:]*+[-=_─]{3}[-=_─\s|+:]*+")
-_SEPARATORS = re.compile(r"[\s|;,]++")
+_SEPARATORS = re.compile(r'[\s|;,"]++')
+_DELIMITERS = ('","', '";"', "|", ";", ",")
 _TITLE = re.compile(r"\s*+(?:[A-Z%][^\d=]*+)?")
 _FIGURE = re.compile(r"\d")
 _LONGEST_HEADER = 4000
@@ -48,7 +49,7 @@ class TableFormat:
         text = header.text.strip()
         if not self.names_a_column(text):
             return None
-        delimiter = next((mark for mark in "|;," if text.count(mark) > max(text.count(" ") * (mark != "|"), 0)), None)
+        delimiter = next((mark for mark in _DELIMITERS if text.count(mark) > text.count(" ") * (mark != "|")), None)
         if delimiter:
             words = [word.strip() for word in text.strip(delimiter).upper().split(delimiter)]
         else:
@@ -246,11 +247,17 @@ class _Scan:
         for offset in range(start + 1, start + _MOST_WRAPS):
             if not self._may_continue(layout, text, offset) or not (known or self._is_long(offset - 1)):
                 return None
+            if not known and self._is_like(layout, text, self._text(offset)):
+                return None
             joins = self._joins(text, offset)
             if whole := next((joined for joined in joins if layout.cut(joined)), None):
                 return whole, offset + 1
             text = joins[0]
         return None
+
+    def _is_like(self, layout: Layout, text: str, following: str) -> bool:
+        """Whether two lines are rows of some other table, and not the halves of one row of this."""
+        return len(text.split()) == len(following.split()) > 5 and bool(layout.opening.match(following))
 
     def _runs_on(self, layout: Layout, row: str, offset: int) -> bool:
         """Whether a whole row's last cell runs onto the line at `offset`."""

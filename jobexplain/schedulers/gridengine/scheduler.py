@@ -1,6 +1,7 @@
 """Lists the parts of the Grid Engine folder."""
 
 from jobexplain.schedulers.gridengine.collect import COLLECTOR
+from jobexplain.schedulers.gridengine.complaints import COMPLAINTS
 from jobexplain.schedulers.gridengine.fit.table import fit_tables
 from jobexplain.schedulers.gridengine.names import NAME
 from jobexplain.schedulers.gridengine.read.registry import READERS
@@ -25,6 +26,7 @@ SCHEDULER = Scheduler(
     name=NAME,
     title="Grid Engine",
     readers=READERS,
+    complaints=COMPLAINTS,
     rules=(
         errors.error_state,
         holds.held,

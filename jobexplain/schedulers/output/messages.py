@@ -12,8 +12,11 @@ _LONGEST_MESSAGE = 400
 _LONGEST_SUBJECT = 160
 _RANK_LABEL = re.compile(r"^\d{1,7}: ")  # from `srun --label`
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\)|\s*+File \"[^\"]*+\", line \d|\s++at [\w.$]++\(")
-# Slurm's spool folder, and the default names of output files.
-_JOB_IN_PATH = re.compile(r"/job0*(\d{1,12})/slurm_script|\bslurm-(\d{1,12}(?:_\d{1,9})?)\.out|\w\.[oe](\d{2,12})\b")
+# The schedulers' spool folders, and the default names of output files.
+_JOB_IN_PATH = re.compile(
+    r"/job0*(\d{1,12})/slurm_script|\bslurm-(\d{1,12}(?:_\d{1,9})?)\.out|\w\.[oe](\d{2,12})\b"
+    r"|/(?:mom_priv/jobs|job_scripts)/(\d{1,12})\b"
+)
 
 
 class Message(Fact, frozen=True, kw_only=True):

@@ -130,6 +130,15 @@ SYMPTOMS = (
         cause="out_of_memory",
     ),
     Symptom(
+        name="killed",
+        pattern=re.compile(r": line \d++: ++\d++ Killed\b"),
+        says="one of its commands was killed from outside, which most often means that memory ran out",
+        remedy="Compare its peak memory with its request, and its run time with its limit. Raise the one that it hit.",
+        cause="out_of_memory",
+        weight=Weight.CRASH,
+        exit_codes=(137,),
+    ),
+    Symptom(
         name="permission",
         pattern=re.compile(
             rf"{_IN_SCRIPT}(?:cannot create )?([^:]++): Permission denied|\[Errno 13\] Permission denied: '([^']++)'"
@@ -207,5 +216,5 @@ LAST_LINE = Symptom(
 # Every pattern above needs one of these. It keeps a long paste of something else quick to read.
 HINT = re.compile(
     r"rror|RROR|xception|FATAL|[Ff]atal|not found|No such|denied|module|memory|exceeded|No space|fault|SIGSEGV|MPI|mpi"
-    r"|bad[ _]|Illegal|cannot|can't|no package|OOM|ALLOC|heap|TERMINATION"
+    r"|bad[ _]|Illegal|cannot|can't|no package|OOM|ALLOC|heap|Killed|TERMINATION"
 )

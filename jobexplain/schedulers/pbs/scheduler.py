@@ -14,6 +14,7 @@ from jobexplain.schedulers.pbs.rules.ended import ended
 from jobexplain.schedulers.pbs.rules.held import held, links
 from jobexplain.schedulers.pbs.rules.queued import queued
 from jobexplain.schedulers.pbs.rules.running import running
+from jobexplain.schedulers.pbs.wording.complaints import COMPLAINTS
 from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, SHOW_JOB, TRACE
 from jobexplain.schedulers.scheduler import Scheduler
 
@@ -27,6 +28,7 @@ SCHEDULER = Scheduler(
     name="pbs",
     title="PBS",
     readers=(read_logs, read_records, read_qstat, read_messages, read_node_rows),
+    complaints=COMPLAINTS,
     rules=(queued, held, running, ended, refused, nodes_out),
     links=links,
     fit=fit_tables,

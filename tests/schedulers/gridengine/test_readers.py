@@ -176,3 +176,41 @@ def test_any_mix_of_cut_lines_gives_a_report_or_a_refusal(cut_lines):
     except ExplainError as refusal:
         headline = str(refusal)
     assert headline.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "ending"),
+    [
+        (
+            'DeniedByDrmException: code 17: Job was rejected because job requests unknown queue "a.q" is all I get',
+            "request_unsatisfiable",
+            'queue "a.q".',
+        ),
+        (
+            'It says `the requested parallel environment "smp" does not exist` every time',
+            "request_unsatisfiable",
+            "exist.",
+        ),
+        ("Unable to run job: the project has no remaining credit", "budget_exhausted", "credit."),
+        (
+            "error reason 1: 03/01/2025 10:00:00 [1002:22648]: error: can't chdir to\n/home/kim/run",
+            "launch_failed",
+            "directory /home/kim/run.",
+        ),
+        (
+            'cannot run in queue "a.q" because PE "smp" is not in pe list\n'
+            'cannot run in PE "smp" because it only offers 0 slots',
+            "request_unsatisfiable",
+            "pe list`.",
+        ),
+    ],
+)
+def test_a_message_is_cut_out_of_the_text_around_it(text, cause, ending):
+    verdict = report_of(text).verdict
+    assert verdict.cause == cause
+    assert verdict.headline.endswith(ending)
+
+
+def test_a_remark_that_names_no_job_adds_none():
+    rows = "".join(f"{number} 0.50000 sim kim r 03/01/2025 10:00:00 all.q@n1 1\n" for number in (25, 26))
+    assert [job.id for job in report_of(rows, "verification: job is already running or is held").jobs] == ["25", "26"]

@@ -40,6 +40,12 @@ def test_the_line_that_matters_is_named_and_cited(output, status, words):
     assert (finding.job, finding.evidence[0].text) == ("27", output.split("\n")[-1])
 
 
+def test_a_killed_command_points_to_memory_unless_the_scheduler_knows_better():
+    killed = "/var/spool/torque/mom_priv/jobs/27.SC: line 9:  4242 Killed    ./solver\n"
+    assert (report_of(killed).verdict.job, report_of(killed).verdict.cause) == ("27", "out_of_memory")
+    assert report_of(job("TIMEOUT", "0:0"), killed).verdict.cause == "timeout"
+
+
 def test_a_missing_module_is_the_root_of_the_missing_command_after_it():
     output = f"ERROR: Unable to locate a modulefile for 'gromacs'\n{SCRIPT} gmx: command not found\n"
     assert "module `gromacs`" in report_of(job("FAILED", "127:0"), output).verdict.headline

@@ -110,3 +110,13 @@ def test_a_log_line_is_explained(line, cause):
 )
 def test_look_alikes_give_no_job(text):
     assert jobs_of(text) == []
+
+
+def test_a_comment_is_found_inside_a_sentence():
+    verdict = report_of("Job 4711 only says `Not Running: Insufficient amount of resource: mem` all day.").verdict
+    assert (verdict.scheduler, verdict.job, verdict.cause) == ("pbs", "4711", "resources_busy")
+
+
+def test_a_log_entry_that_a_mail_program_wrapped_is_read_whole():
+    entry = "03/01/2025 10:00:00;0008;PBS_Server;Job;41.head;Job rejected by all\npossible destinations\n"
+    assert report_of(entry).verdict.cause == "request_unsatisfiable"

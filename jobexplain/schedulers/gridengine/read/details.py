@@ -15,6 +15,7 @@ from jobexplain.schedulers.gridengine.paths import output_path
 from jobexplain.schedulers.gridengine.read.records import Entry, Record, records
 from jobexplain.schedulers.gridengine.read.scheduling import take_remarks
 from jobexplain.schedulers.gridengine.remarks import Remark
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.values import parse_int
@@ -42,6 +43,9 @@ def read_details(block: Block) -> Iterator[Fact]:
     asked_about = match[1] if (match := _ASKED_ABOUT.search(block.command or "")) else None
     remarks = list(take_remarks(block))
     found = [record for record in records(block, _entry, "job_number".__eq__) if _is_ours(record)]
+    block.take(*(line for record in found for line in record.span))
+    if (remarks or found) and not block.live and not any(map(_number, found)):
+        asked_about = asked_about or mentioned_job(block)
     numbers = [_number(record) or asked_about for record in found]
     starts = [record.line.number for record in found]
     said: dict[str | None, list[Remark]] = defaultdict(list)
@@ -49,7 +53,6 @@ def read_details(block: Block) -> Iterator[Fact]:
         before = bisect.bisect_right(starts, remark.line.number)
         said[named or (numbers[max(before - 1, 0)] if found else asked_about)].append(remark)
     for number, record in zip(numbers, found, strict=True):
-        block.take(*record.span)
         yield from _described(number, record, said.get(number, []))
     described = set(numbers)
     for number, own in said.items():

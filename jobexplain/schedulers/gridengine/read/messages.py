@@ -53,7 +53,7 @@ _MAIL_FAILURE = re.compile(r"\s*+failed (?:general )?(.{1,80}?)(?: because)?:(.*
 def read_messages(block: Block) -> Iterator[Fact]:
     for line in block.unread():
         stamp = _STAMP.search(line.text)
-        if stamp:
+        if stamp and not stamp[0].endswith(("|C|", "|E|")):  # an error that is not known here is still quoted
             block.take(line)
         if "job" not in line.text:
             continue

@@ -8,9 +8,10 @@ from datetime import datetime
 from jobexplain.model.fact import Fact
 from jobexplain.schedulers.gridengine.amounts import parse_amount
 from jobexplain.schedulers.gridengine.jobs import GridJob, Request, master_first, signal_in, with_whole_arrays
-from jobexplain.schedulers.gridengine.names import JOB_NUMBER, job_id
+from jobexplain.schedulers.gridengine.names import job_id
 from jobexplain.schedulers.gridengine.read.records import Entry, Record, records
 from jobexplain.schedulers.gridengine.read.requests import hard_resources
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.values import parse_int
@@ -21,22 +22,21 @@ _FIGURES = (
     r"|max(?:vmem|rss|pss)|arid|ar_sub_time|(?:qsub|start|end)_time"
 )
 _ENTRY = re.compile(
-    rf"\s*+(?:({_WORDS}) ++(\S++)|({_FIGURES}) ++((?:-?\d|undefined|NONE|-/-|\w{{3}} \w{{3}} +\d).*)"
-    r"|(failed) ++(\d++(?: *+:.*)?)|(cwd|submit_cmd|category|deleted_by) ++(.*))"
+    rf"\s*+(?:({_WORDS}) ++(\S++)|({_FIGURES}):? ++((?:-?\d|undefined|NONE|-/-|\w{{3}} \w{{3}} +\d).*)"
+    r"|(failed):? ++(\d++(?: *+:.*)?)|(cwd|submit_cmd|category|deleted_by) ++(.*))"
 )
 _TELLING = {"jobnumber", "qsub_time", "ru_wallclock", "maxvmem", "granted_pe"}
 
 
 @reader("qacct", "qacct")
 def read_qacct(block: Block) -> Iterator[Fact]:
-    asked = re.search(rf"\bqacct\b.{{0,200}} -j ({JOB_NUMBER})\b", block.command or "")
+    found = list(filter(_is_ours, records(block, _entry, "qname".__eq__)))
+    block.take(*(line for record in found for line in record.span))
+    asked = mentioned_job(block) if any("jobnumber" not in record.values for record in found) else None
     runs: dict[tuple[str | None, str | None], list[Record]] = defaultdict(list)
-    for record in records(block, _entry, "qname".__eq__):
-        if _is_ours(record):
-            block.take(*record.span)
-            taskid = record.values.get("taskid", "")
-            number = _first_word(record, "jobnumber") or (asked[1] if asked else None)
-            runs[number, taskid if parse_int(taskid) else None].append(record)
+    for record in found:
+        taskid = record.values.get("taskid", "")
+        runs[_first_word(record, "jobnumber") or asked, taskid if parse_int(taskid) else None].append(record)
     # Job numbers are used again in the end, and the last job of a number is the one meant.
     latest = {number: _identity(group[-1]) for (number, _), group in sorted(runs.items(), key=_by_last_line)}
     jobs = []

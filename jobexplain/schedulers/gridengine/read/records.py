@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from jobexplain.model.capture import Line
 from jobexplain.text.block import Block
+from jobexplain.text.prose import is_prose
 
 _RULER = re.compile(r"\s*+={20,}")
 _MOST_WRAPS = 6
+_WIDEST_MAIL = 80
 
 Entry = tuple[str, str]  # a name and its value
 
@@ -56,9 +58,16 @@ def _continued(record: Record, between: list[Line], to_next_entry: bool) -> Reco
     wrapped = to_next_entry and len(between) <= _MOST_WRAPS and all(line.text for line in between)
     parts = [record.values[name]]
     for line in between:
-        if not (parts[-1].endswith("\\") or wrapped):
+        if not (parts[-1].endswith("\\") or wrapped or _goes_on(name, record.span[-1].text, line.text)):
             break
         parts.append(line.text.strip())
         record.span.append(line)
     record.values[name] = " ".join(part.rstrip("\\ ") for part in parts)
     return record
+
+
+def _goes_on(name: str, before: str, text: str) -> bool:
+    """An error is long and often the last entry, so no entry after it shows that it was wrapped."""
+    words = text.split()
+    is_full = bool(words) and len(before) <= _WIDEST_MAIL < len(before) + len(words[0]) + 12
+    return name.startswith("error reason") and is_full and not (words[0][0].isupper() and is_prose(text))

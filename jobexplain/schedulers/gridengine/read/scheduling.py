@@ -16,8 +16,11 @@ _OPENING = re.compile(
 )
 _REFUSAL = re.compile(
     r"(?:Unable to (?:run job|read script file because of error)"
-    r"|(?=job rejected:|unable to (?:send message to|contact) qmaster)):? ?(.{3,400})"
+    r"|DeniedByDrmException: code \d++"
+    r"|(?=job rejected:|Job was rejected because|the requested parallel environment \""
+    r"|unable to (?:send message to|contact) qmaster)):? ?([^`]{3,400})"
 )
+_AFTER_MESSAGE = re.compile(r"Exiting\.$|(?<=does not exist).*|(?<=unknown queue )(\"[^\"]*+\").*")
 _MOST_WRAPS = 3
 
 
@@ -43,4 +46,4 @@ def read_rejections(block: Block) -> Iterator[Rejection]:
     for line in block.unread():
         if refusal := _REFUSAL.search(line.text):
             block.take(line)
-            yield Rejection(line=line, message=refusal[1].removesuffix("Exiting.").strip(" ."))
+            yield Rejection(line=line, message=_AFTER_MESSAGE.sub(r"\1", refusal[1]).strip(" ."))

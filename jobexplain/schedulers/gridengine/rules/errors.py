@@ -16,7 +16,7 @@ from jobexplain.schedulers.gridengine.lookup import logged_of, remarks_of
 from jobexplain.schedulers.gridengine.rules.subjects import argument, details_step, finding, is_in_error, label, waiting
 
 _STAMP = re.compile(r"(?:\d\d/\d\d/\d{4} [\d:.]++ )?(?:\[\d++:\d++\]: )?(?:error: )?")
-_NO_FOLDER = re.compile(r"can't (?:chdir to|change to working directory) \"?(.+?)\"?: ([^:]+)")
+_NO_FOLDER = re.compile(r"can't (?:chdir to|change to working directory) \"?(.+?)\"?(?:: ([^:]*))?")
 _NO_FILE = re.compile(
     r"can't (?:open (?:output|error|input) file|stat\(\)) \"([^\"]+)\"(?: as \w+)?: (.+?)(?: KRB5.*)?"
 )
@@ -36,14 +36,13 @@ class Trouble(Struct, frozen=True):
 def trouble_in(error: str) -> Trouble:
     error = _STAMP.sub("", error[:600], count=1).strip()
     if folder := _NO_FOLDER.fullmatch(error):
-        if "No such file" in folder[2]:
+        if "No such file" in (folder[2] or ""):
             says = f"its working directory {folder[1]} does not exist on the host"
             return Trouble(
                 says, remedy="Make the directory, on a file system that the hosts share", command=_mkdir(folder[1])
             )
-        return Trouble(
-            f"it cannot enter its working directory {folder[1]} ({folder[2]})", remedy="Mend its permissions"
-        )
+        says = f"it cannot enter its working directory {folder[1]}" + (f" ({folder[2]})" if folder[2] else "")
+        return Trouble(says, remedy="See that the hosts mount it, and that its permissions let you in")
     if file := _NO_FILE.fullmatch(error):
         if "No such file" in file[2] and "input" not in error:
             says = f"the folder for its output file {file[1]} does not exist on the host"

@@ -8,6 +8,7 @@ from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.gridengine.jobs import Rejection
 from jobexplain.schedulers.gridengine.names import NAME
+from jobexplain.schedulers.meaning import SPENT_BUDGET
 
 _NEVER: Cause = "request_unsatisfiable"
 # The first pattern that is found decides.
@@ -28,6 +29,7 @@ _KINDS: tuple[tuple[str, Cause, Action, str, str | None], ...] = (
         "qconf -sc",
     ),
     (r"unknown queue|queue .*(?:not exist|unknown)", _NEVER, "user", "Use one of this cluster's queues.", "qconf -sql"),
+    (SPENT_BUDGET, "budget_exhausted", "user", "Ask for less, or for a larger budget.", None),
     (r"project", "not_permitted", "user", "Name a project that you belong to with `-P`.", "qconf -sprjl"),
     (r"submit host", "not_permitted", "user", "Submit from one of the submit hosts.", "qconf -ss"),
     (r"no suitable queues|in any queue", _NEVER, "user", "Compare the request with the queues' limits.", "qstat -F"),
@@ -39,6 +41,7 @@ _KINDS: tuple[tuple[str, Cause, Action, str, str | None], ...] = (
         "The master daemon does not answer; try again later.",
         None,
     ),
+    (r"exceed|limit|maximum|too (?:many|much|large|long)", _NEVER, "user", "Ask for less.", None),
     (r"", "launch_failed", "user", "Mend what the message names, and submit again.", None),
 )
 
@@ -53,7 +56,9 @@ def rejected(snapshot: Snapshot) -> Iterator[Finding]:
     for rejection in {one.message: one for one in snapshot.all(Rejection)}.values():
         pattern, cause, action, text, command = next(kind for kind in _KINDS if re.search(kind[0], rejection.message))
         warned = rejection.message.startswith("warning: ")
-        message = re.sub(r"^(?:job rejected|warning|error): ", "", rejection.message)
+        message = re.sub(
+            r"^(?:(?:job rejected|warning|error|denied): |Job was rejected because )", "", rejection.message
+        )
         yield Finding(
             scheduler=NAME,
             cause=cause,

@@ -162,7 +162,7 @@ def _short(said: _Said) -> Reading | None:
     too_large = bool(need and need.amount and 0 < offered * _FAR_SHORT < need.amount) and not said("full")
     return Reading(
         cause="request_unsatisfiable" if too_large else "resources_busy",
-        says=f"waits for {asked}, but no host offers more than {has}"
+        says=f"waits for {asked}, but no host {f'offers more than {has}' if offered else 'has any free'}"
         + (", so it may never start" if too_large else " at present"),
         detail="Grid Engine says the same whether running jobs hold the rest or no host is large enough. "
         "Only the hosts' capacity tells whether waiting helps.",
@@ -191,6 +191,8 @@ def _pe_too_small(said: _Said) -> Reading | None:
     remarks = said("pe slots")
     if not remarks or (remarks[0].value == "0" and said("down", "overloaded", "forbidden")):
         return None
+    if remarks[0].value == "0" and not said("offer") and any("pe list" in one.text for one in said("unsuitable")):
+        return None  # no queue has that environment
     slots = said.want.fewest_slots() or 1
     asks = f"the {slots:,} that it asks for" if slots > 1 else "what it asks for"
     return Reading(

@@ -23,6 +23,7 @@ _TRACE_HEADING = re.compile(rf"\s*+Job: ({NUMBER})\.\S++")
 _WRAPPED_BY_TRACEJOB = " " * 20
 _QUEUED = re.compile(r"Job Queued at request of \S+, owner = ([^@\s]++)\S*+ job name = (\S+), queue = (\S++)")
 _RUN = re.compile(r"Job Run at request of \S++(?: on (?:exec_vnode|hosts?) (\S++))?")
+_COMPLAINT = re.compile(r"LOG_ERROR::|Node \S++ .{0,80}mark(?:ed|ing) (?:it )?(?:down|offline)")  # left to be quoted
 _TOP_JOB = re.compile(r"Job is a top job and will run at (.++)")
 
 
@@ -41,18 +42,24 @@ def read_logs(block: Block) -> Iterator[Fact]:
 
 
 def _entries(block: Block) -> Iterator[Line]:
-    """Take each entry, with the indented lines onto which tracejob wraps it."""
+    """Take each entry, with the lines onto which it was wrapped."""
     entries: list[list[Line]] = []
     goes_on = False
     for line in block.unread():
         if _LOGGED.match(line.text) or _TRACED.match(line.text) or _TRACE_HEADING.fullmatch(line.text):
             entries.append([line])
             goes_on = True
-        elif goes_on := goes_on and line.text.startswith(_WRAPPED_BY_TRACEJOB):
+        elif goes_on := goes_on and _is_rest_of(entries[-1][-1], line):
             entries[-1].append(line)
     for parts in entries:
-        block.take(*parts)
+        if not _COMPLAINT.search(parts[0].text):
+            block.take(*parts)
         yield parts[0].with_text(" ".join(part.text.strip() for part in parts))
+
+
+def _is_rest_of(entry: Line, line: Line) -> bool:
+    """tracejob indents the rest of an entry. A mail program wraps a full line in mid-sentence."""
+    return line.text.startswith(_WRAPPED_BY_TRACEJOB) or (line.text[:1].islower() and 60 < len(entry.text) <= 80)
 
 
 def _facts(line: Line, number: str | None, entry: re.Match[str], torque: bool | None) -> Iterator[Fact]:

@@ -1,4 +1,4 @@
-"""Reads what PBS tells the user unasked: mails, lines in a job's error file, and qsub's refusals."""
+"""Reads what PBS tells the user unasked: mails, lines in a job's error file, qsub's refusals, a quoted comment."""
 
 import itertools
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.schedulers.pbs.facts import NUMBER, Kill, PbsJob, Refusal
 from jobexplain.schedulers.pbs.readers.attributes import Attributes, job_of, pairs_in
 from jobexplain.schedulers.pbs.wording.refusals import REFUSALS
@@ -20,6 +21,7 @@ _KILL = re.compile(
 )
 _ERROR_FILE = re.compile(r"\.[eo](\d{1,12}+)(?![\w.-])|(?<!\d)(\d{1,12}+)\.[\w.-]{1,60}\.(?:ER|OU)\b")
 _QSUB = re.compile(r"\bqsub: (.++)")
+_QUOTED_COMMENT = re.compile(r"(?:Not Running|Can Never Run): [A-Z][^`\"]{8,400}")
 _LONGEST_MAIL = 30
 
 
@@ -38,6 +40,9 @@ def read_messages(block: Block) -> Iterator[Fact]:
         elif (refusal := _QSUB.search(line.text)) and REFUSALS.meaning_of(refusal[1]):
             block.take(line)
             yield Refusal(line=line, text=refusal[1])
+        elif not block.taken and (comment := _QUOTED_COMMENT.search(line.text)):
+            yield job_of(line, mentioned_job(block), {}, phase="waiting", comment=comment[0])
+            block.take(line)
 
 
 def _is_in_mail(line: Line) -> bool:

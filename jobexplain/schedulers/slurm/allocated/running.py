@@ -6,6 +6,7 @@ from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.processes import Listing, Search
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.ended.ending import ending_of
 from jobexplain.schedulers.slurm.ended.usage import usage_of
 from jobexplain.schedulers.slurm.history import LogEntry, logged, steps_of
 from jobexplain.schedulers.slurm.ids import quoted_id
@@ -44,6 +45,8 @@ def running(snapshot: Snapshot) -> Iterator[Finding]:
                 ),
             )
         elif job.state is None and job.phase in ("running", None) and not snapshot.all(Listing):
+            if ending_of(snapshot, job):
+                continue
             yield tell(
                 snapshot,
                 job,

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
+from jobexplain.schedulers.slurm.ended.ending import memory_kills
 from jobexplain.schedulers.slurm.ended.failed import failed_steps, say_step
 from jobexplain.schedulers.slurm.ended.usage import Usage, usage_of
-from jobexplain.schedulers.slurm.history import steps_of
+from jobexplain.schedulers.slurm.history import logged, steps_of
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tail_of, tell
 from jobexplain.schedulers.slurm.unseen import accounting_gap
@@ -33,19 +34,8 @@ def completed(snapshot: Snapshot) -> Iterator[Finding]:
         if job.state != "COMPLETED":
             continue
         usage = usage_of(snapshot, job)
-        if steps := failed_steps(snapshot, job):
-            yield tell(
-                snapshot,
-                job,
-                "exit_code",
-                "likely",
-                "user",
-                f"counts as completed, but {say_count(len(steps), 'step')} of it failed, so results may be missing",
-                (step.line for step in steps),
-                severity="warning",
-                detail=f"{say_step(steps[0])} The script went on, and Slurm looks only at its last command.",
-                fixes=(Fix("user", "Read its output, and put `set -e` at the top of the script.", tail_of(job)),),
-            )
+        if hidden := _hidden_failure(snapshot, job):
+            yield hidden
             continue
         gap = accounting_gap(snapshot, job)
         yield tell(
@@ -64,6 +54,34 @@ def completed(snapshot: Snapshot) -> Iterator[Finding]:
             ),
             fixes=usage.savings() if _old_enough(snapshot, job) else (),
         )
+
+
+def _hidden_failure(snapshot: Snapshot, job: SlurmJob) -> Finding | None:
+    """A job's output may hold an earlier run's lines, so a live look-up goes by the steps alone."""
+    steps = failed_steps(snapshot, job)
+    tasks = [] if snapshot.live else logged(snapshot, job, "task exited", "task killed")
+    starved = [step.line for step in steps_of(snapshot, job) if step.state == "OUT_OF_MEMORY"]
+    if lines := starved if snapshot.live else list(memory_kills(snapshot, job)):
+        what, fix = "a part of it ran out of memory", Fix("user", "Ask for more memory.", "#SBATCH --mem=SIZE")
+    elif steps or tasks:
+        what = f"{say_count(len(steps) or 1, 'step')} of it failed"
+        fix = Fix("user", "Read its output, and put `set -e` at the top of the script.", tail_of(job))
+    else:
+        return None
+    return tell(
+        snapshot,
+        job,
+        "out_of_memory" if lines else "exit_code",
+        "likely",
+        "user",
+        f"counts as completed, but {what}, so results may be missing",
+        lines or (fact.line for fact in (*steps, *tasks)),
+        severity="warning",
+        detail=sentences(
+            say_step(steps[0]) if steps else None, "The script went on, and Slurm looks only at its last command."
+        ),
+        fixes=(fix,),
+    )
 
 
 @rule("slurm.low-efficiency", "Most of the CPUs did nothing")

@@ -19,12 +19,13 @@ from jobexplain.schedulers.slurm.telling import (
     unread_output,
 )
 from jobexplain.text.nodesets import fold
-from jobexplain.text.phrases import say_signal
+from jobexplain.text.phrases import say_quotation, say_signal
 
 _EXIT_CODES = {
     126: "which means that a command could not be run: it lacks execute permission or is no program",
     127: "which means that a command or a shared library was not found",
 }
+_FATAL_SIGNALS = {4, 6, 7, 8, 10, 11, 12, 13, 24, 25}  # not those that end a step left running when the script ends
 _SIGNALS = {
     1: "which a lost terminal sends",
     2: "which Ctrl-C sends",
@@ -67,7 +68,7 @@ def exit_code(snapshot: Snapshot) -> Iterator[Finding]:
             "exit_code",
             ending.confidence,
             "user",
-            f"failed{on_hosts(job)}{after_running(job)}{say_status(job)}",
+            f"failed{on_hosts(job)}{after_running(job)}{say_status(job) or ', and this output does not show why'}",
             (job.at("exit_code"), job.at("hosts"), *(fact.line for fact in (*steps[:3], *tasks[:3]))),
             detail=sentences((steps and say_step(steps[0])) or None, said, at_once, usage.arithmetic()),
             fixes=(Fix("user", "Read the end of its output, and mend what that names.", tail_of(job)),),
@@ -92,7 +93,7 @@ def say_status(job: SlurmJob) -> str:
 def failed_steps(snapshot: Snapshot, job: SlurmJob) -> list[JobStep]:
     """The steps of srun that failed. One that died of a signal is recorded as cancelled."""
     started = (step for step in steps_of(snapshot, job) if step.step.partition("+")[0].isdecimal())
-    return [step for step in started if step.state == "FAILED" or step.signal in (4, 6, 7, 8, 11)]
+    return [step for step in started if step.state == "FAILED" or (step.signal or 0) in _FATAL_SIGNALS]
 
 
 def say_step(step: JobStep) -> str:
@@ -130,6 +131,7 @@ def launch_failed(snapshot: Snapshot) -> Iterator[Finding]:
                 root="output file",
             )
         else:
+            why = f": {say_quotation(entries[0].value or '')}" if entries and " " in (entries[0].value or "") else ""
             hosts = next((entry.hosts for entry in entries if entry.hosts), job.hosts or ())
             yield tell(
                 snapshot,
@@ -137,9 +139,12 @@ def launch_failed(snapshot: Snapshot) -> Iterator[Finding]:
                 "launch_failed",
                 ending.confidence,
                 "admin",
-                f"could not be launched on {fold(hosts) or 'its node'}, so its program never ran",
+                f"could not be launched on {fold(hosts) or 'its node'}, so its program never ran{why}",
                 (job.at("reason"), *ending.lines),
-                detail=sentences(said, "A failing prolog, a missing file system or an unknown user are usual causes."),
+                detail=sentences(
+                    None if why else said,
+                    "A failing prolog, a missing file system or an unknown user are usual causes.",
+                ),
                 fixes=(Fix("admin", "Look for the job in the slurmd log of that node."),),
                 hosts=hosts,
                 root=f"node {fold(hosts)}" if hosts else None,

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from jobexplain.model.findings import Action, Cause
+from jobexplain.schedulers.meaning import SPENT_BUDGET
 
 
 class Refusal(NamedTuple):
@@ -35,6 +36,7 @@ _REFUSALS = (
         "the file is missing, or is no batch script",
         "Check the path, and make the first line `#!/bin/bash`.",
     ),
+    Refusal(SPENT_BUDGET, "budget_exhausted", "its budget is spent", "Use another account, or ask for more budget."),
     Refusal(
         "Memory specification can ?not|Memory required by task",
         _NEVER,
@@ -146,7 +148,15 @@ _REFUSALS = (
         action="wait",
     ),
     Refusal(
-        "Unable to contact slurm controller|Socket timed out|Zero Bytes|I/O error writing|authentication|standby mode",
+        "authentication|Munge",
+        "launch_failed",
+        "this host cannot prove who you are: its MUNGE service is down, or has another key or time",
+        "Check that munged runs here and on the controller, with the same key and the same time.",
+        "munge -n | unmunge",
+        "admin",
+    ),
+    Refusal(
+        "Unable to contact slurm controller|Socket timed out|Zero Bytes|I/O error writing|standby mode",
         "launch_failed",
         "its controller is down, overloaded or out of disk space",
         "Check the controller. A submission that timed out may have been accepted all the same.",

@@ -10,6 +10,7 @@ from msgspec import structs
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
 from jobexplain.model.jobs import Event
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.schedulers.slurm.history import LogEntry
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.readers.log_forms import FORMS
@@ -26,6 +27,7 @@ _STAMP = re.compile(rf"\s*+(?:\S{{1,200}}?:)?\[?({_ISO})[\d.:+-]*+\]")
 _SPEAKER = re.compile(r"\b(?:slurm(?:ctld|d|stepd)(?:-[\w.-]++|\[[\w.-]++\])?|srun|salloc): |\*\*\* (?:JOB|STEP) \d")
 _SYSLOG_TIME = re.compile(r"([A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d) ")
 _JOB_TAG = re.compile(r"\] \[(?:job )?(\d{1,10})[.\]]")
+_COMPLAINT = re.compile(r"\.\d{3}\] (?:\[[\w. ]++\] )?(?:error|fatal): ")
 _RAW_ID = re.compile(r"JobId=\d++[_+]\d++\((\d++)\)")
 _SUBMITTED = re.compile(r"\s*+Submitted batch job (\d{1,10})\b")
 _ENDINGS = {
@@ -47,8 +49,13 @@ def read_log(block: Block) -> Iterator[Fact]:
     messages = list(_messages(block))
     year = next((iso[0][:4] for _, text in messages if (iso := re.search(_ISO, text))), None)
     found = list(filter(None, (_entry(lines[0], text, year, block) for lines, text in messages)))
+    if found and not any(entry.job for entry, _ in found) and not block.live and (job := mentioned_job(block)):
+        found = [
+            (entry if entry.kind.startswith("node ") else structs.replace(entry, job=job), t) for entry, t in found
+        ]
     if found:
-        block.take(*(line for lines, text in messages if not block.live and _STAMP.match(text) for line in lines))
+        routine = (lines for lines, text in messages if _STAMP.match(text) and not _COMPLAINT.search(text))
+        block.take(*(line for lines in routine if not block.live for line in lines))
         block.take(*(entry.line for entry, _ in found))
     for entry, text in found:
         yield entry
@@ -105,7 +112,7 @@ def _entry(line: Line, text: str, year: str | None, block: Block) -> tuple[LogEn
         if block.live:
             return None
         job = None
-    value = (groups.get("value") or "").strip()[:200] or None
+    value = (groups.get("value") or "").strip(" `")[:200] or None
     hosts = expand(groups.get("hosts"))
     if form.kind == "lost node" and "***" in text:
         hosts = expand(value)  # the node after ON is the one that survived to write the line

@@ -17,13 +17,21 @@ _PARTS = {
     "HOSTS": r"(?P<hosts>[\w.,\[\]-]++)",
 }
 _STRUCK = r"\*\*\* <STEP> (?:ON <HOSTS> )?"
+# What slurmstepd does on the node before the job's own program runs.
+_SETTING_UP = (
+    r"execve\(\): \S*/slurm_script: No such|container_\w_join|_forkexec_slurmstepd|job_manager:? exiting abnormally"
+    r"|spank: required plugin|pyxis: couldn't start|task_g_pre_\w++|IO setup failed"
+)
 _FORMS = (
     # How a step ended, as the job's own output has it.
     ("timeout", _STRUCK + r"CANCELLED.* DUE TO TIME", "reached its time limit"),
     ("preempted", _STRUCK + r"CANCELLED.* DUE TO PREEMPTION", "was preempted"),
     ("lost node", _STRUCK + r"CANCELLED.* DUE TO NODE (?:(?P<value>\S++) (?=FAIL))?FAILURE", "lost a node"),
     ("requeued", _STRUCK + r"CANCELLED.* DUE TO JOB REQUEUE", "was requeued"),
-    ("unkillable", _STRUCK + r"(?:STEPD )?TERMINATED (?:ON \S++ )?AT .* NOT ENDING", "did not end on signals"),
+    ("unkillable", _STRUCK + r"(?:STEPD )?TERMINATED AT .* NOT ENDING", "did not end on signals"),
+    ("unkillable", r"\*\*\* <STEP> STEPD TERMINATED ON <HOSTS> AT .* NOT ENDING", "did not end on signals"),
+    ("task exited", _STRUCK + r"CANCELLED.* DUE TO TASK FAILURE", "a task failed"),
+    ("timeout", r"<JOB> has exceeded its time limit", "reached its time limit"),
     ("step cancelled", r"\*\*\* STEP (?P<job>\d{1,10})\S*+ (?:ON <HOSTS> )?CANCELLED", "had a step cancelled"),
     ("cancelled", _STRUCK + "CANCELLED", "was cancelled"),
     ("out of memory", r"Detected \d++ oom.kill event\S*+ in (?:<STEP>)?", "ran out of memory"),
@@ -36,10 +44,16 @@ _FORMS = (
     ("no output file", r"(?:Could not|Unable to) open std\w++ file (?P<value>.++)", "could not open its output"),
     ("not launched", r"Task launch for <STEP> failed on node <HOSTS>: (?P<value>.++)", "could not be launched"),
     ("not launched", r"(?P<value>Application launch failed: .++|Slurmd could not execve job)", "could not be launched"),
-    ("step refused", r"Unable to create (?:job step|step for <JOB>): (?P<value>.++)", "could not start a step"),
+    ("not launched", rf"error: (?P<value>(?:{_SETTING_UP}).*+)", "could not be launched"),
+    (
+        "step refused",
+        r"Unable to create (?:job step|step for (?:<JOB>|job \w++)): (?P<value>.++)",
+        "could not start a step",
+    ),
     ("step waits", r"(?:<JOB> )?[Ss]tep creation (?:temporarily|still) disabled", "waited to start a step"),
     ("step runs", r"(?:[Ss]tep created)(?: for <JOB>)?", "started a step"),
     ("queued", r"(?:<JOB>) queued and waiting", "was queued"),
+    ("queued", r"Pending job allocation (?P<job>\d{1,10})", "was queued"),
     ("started", r"(?:<JOB>) has been allocated resources", "started"),
     ("started", r"Granted job allocation (?P<job>\d{1,10})", "started"),
     # The controller.

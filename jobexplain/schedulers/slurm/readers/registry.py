@@ -3,8 +3,10 @@
 from jobexplain.schedulers.slurm.readers.assoc_mgr import read_assoc_mgr
 from jobexplain.schedulers.slurm.readers.groups import read_groups
 from jobexplain.schedulers.slurm.readers.log import read_log
+from jobexplain.schedulers.slurm.readers.loose_rows import read_loose_rows
 from jobexplain.schedulers.slurm.readers.mail import read_mail
 from jobexplain.schedulers.slurm.readers.passwd import read_user_names
+from jobexplain.schedulers.slurm.readers.quoted_reason import read_quoted_reason
 from jobexplain.schedulers.slurm.readers.sacct import read_sacct
 from jobexplain.schedulers.slurm.readers.sacctmgr import read_sacctmgr, read_sshare
 from jobexplain.schedulers.slurm.readers.seff import read_seff
@@ -38,3 +40,4 @@ CONTROLLER_READERS = (
     read_groups,
 )
 HISTORY_READERS = (read_sacct, read_seff, read_mail, read_rejections, read_log, read_user_names)
+REMNANT_READERS = (read_loose_rows, read_quoted_reason)

@@ -60,7 +60,7 @@ class _Sacct(TableFormat):
 
 def _is_ours(names: Sequence[str]) -> bool:
     telling = {"STATE", "EXITCODE", "MAXRSS", "AVECPU", "TOTALCPU", "ELAPSED", "STDOUT"}.intersection(names)
-    return len(telling) >= (1 if {"JOBID", "JOBIDRAW", "JOBNAME"}.intersection(names) else 2)
+    return len(telling) >= (1 if {"JOBID", "JOBIDRAW", "JOBNAME", "REQMEM"}.intersection(names) else 2)
 
 
 _FORMAT = _Sacct({**_COLUMNS, "?": TEXT}, _is_ours, _HEADERLESS, _OPTIONAL, bare_delimiters="|")
@@ -85,7 +85,7 @@ def read_sacct(block: Block) -> Iterator[Fact]:
         if row.layout is not layout:
             record, layout, tables = None, row.layout, tables + bool(row.layout.header)
         job_id, step = _names(row, record, only_job)
-        if job_id and not re.fullmatch(PRINTED_ID, job_id):
+        if (job_id and not re.fullmatch(PRINTED_ID, job_id)) or _says_nothing(row):
             continue
         if record is None or not step or record.job_id != job_id:
             record = _Record(job_id)
@@ -105,6 +105,11 @@ def _columns_asked_for(block: Block) -> list[Sequence[str]]:
     words = [word.partition("%")[0] for word in fields if word]
     names = [min((name for name in _COLUMNS if name.startswith(word)), key=len, default=word) for word in words]
     return [names] if "STATE" in names or _is_ours(names) else []
+
+
+def _says_nothing(row: Row) -> bool:
+    """A spreadsheet adds empty rows, and rows of units."""
+    return not (row.cells.get("JOBID") or row.cells.get("STATE") or re.search(r"\d", row.line.text))
 
 
 def _without_steps(block: Block) -> bool:

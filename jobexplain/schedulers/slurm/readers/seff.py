@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jobexplain.model.capture import Line
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.schedulers.slurm.ids import JOB_ID
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.states import full_state, has_failed, phase_of
@@ -28,11 +29,14 @@ def read_seff(block: Block) -> Iterator[SlurmJob]:
             if field[1] in records[-1] or field[1] == "Job ID":
                 records.append({})
             records[-1][field[1]] = field[2], line
-    asked_for = re.search(rf"seff ({JOB_ID})$", block.command or "")
-    for record in records:
-        if any(label in record for label in (*_MEASURES, "User/Group")) or "(exit code" in _text(record, "State"):
-            block.take(*(line for _, line in record.values()))
-            yield _job(record, asked_for[1] if asked_for else None)
+    records = list(filter(_is_ours, records))
+    block.take(*(line for record in records for _, line in record.values()))
+    asked_for = mentioned_job(block) if len(records) == 1 else None
+    yield from (_job(record, asked_for) for record in records)
+
+
+def _is_ours(record: _Record) -> bool:
+    return any(label in record for label in (*_MEASURES, "User/Group")) or "(exit code" in _text(record, "State")
 
 
 def _text(record: _Record, label: str) -> str:

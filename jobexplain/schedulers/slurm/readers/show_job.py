@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jobexplain.model.jobs import Share
+from jobexplain.schedulers.mentions import mentioned_job
 from jobexplain.schedulers.slurm.ids import JOB_ID
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.readers.records import Record, RecordFormat, before
@@ -67,8 +68,10 @@ _ASKED_FOR = re.compile(rf"\bjob(?:id)?[ =]({JOB_ID})(?!\S)", re.IGNORECASE)
 @reader("scontrol show job", "scontrol")
 def read_jobs(block: Block) -> Iterator[SlurmJob]:
     asked_for = _ASKED_FOR.search(block.command or "")
-    for record in _FORMAT.records(block):
-        yield _job(record, _printed_id(record) or (asked_for[1] if asked_for else None))
+    records = list(_FORMAT.records(block))
+    for record in records:
+        job_id = _printed_id(record) or (asked_for and asked_for[1])
+        yield _job(record, job_id or (mentioned_job(block) if len(records) == 1 else None))
 
 
 def _printed_id(record: Record) -> str | None:

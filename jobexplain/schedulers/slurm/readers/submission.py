@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from jobexplain.schedulers.slurm.history import Rejection
 from jobexplain.text.block import Block, reader
 
-_SAID = re.compile(r"\b(sbatch|srun|salloc): (?:error:|fatal:|(?=unrecognized|invalid option|Required node))(.*)")
-_SUMMARY = re.compile(r"(?:Batch job submission|Job submit/allocate) failed: |Unable to allocate resources: ")
+_SAID = re.compile(
+    r"(?:\b(sbatch|srun|salloc): (?:error:|fatal:|(?=unrecognized|invalid option|Required node))"
+    r"|(?=[Bb]atch job submission failed: ))(.*)"
+)
+_SUMMARY = re.compile(r"(?:[Bb]atch job submission|Job submit/allocate) failed: |Unable to allocate resources: ")
 
 
 @reader("sbatch")
@@ -17,7 +20,9 @@ def read_rejections(block: Block) -> Iterator[Rejection]:
     for line in block.unread():
         if said := _SAID.search(line.text, 0, 600):
             *_, message = parts = _SUMMARY.split(said[2])
-            pending.append(Rejection(line=line, program=said[1], message=message.strip(" ->"), final=len(parts) > 1))
+            pending.append(
+                Rejection(line=line, program=said[1] or "sbatch", message=message.strip(" ->`"), final=len(parts) > 1)
+            )
             if pending[-1].final:
                 yield from _taken(block, pending)
                 pending = []

@@ -12,7 +12,7 @@ from msgspec import structs
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Action, Cause, Confidence, Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.schedulers.slurm.ids import base_id, command_id
+from jobexplain.schedulers.slurm.ids import base_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.placement.demand import Demand, demand_of
 from jobexplain.schedulers.slurm.placement.options import Option, own_options
@@ -158,11 +158,6 @@ def target(job: SlurmJob) -> str:
         return shlex.quote(job.id)
     whole = job.id.endswith("]") and "." not in job.id
     return shlex.quote(f"{job.id[:-1].partition('%')[0]}]" if whole else base_id(job.id))
-
-
-def query_id(job: SlurmJob) -> str:
-    """A job's ID for a command that only reads."""
-    return shlex.quote(command_id(job.id)) if job.id else "JOBID"
 
 
 def update_command(job: SlurmJob, change: str) -> str:

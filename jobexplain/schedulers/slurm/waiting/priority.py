@@ -9,10 +9,10 @@ from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.accounts import PriorityFactors, association_of
 from jobexplain.schedulers.slurm.cluster import Partition, setting
-from jobexplain.schedulers.slurm.ids import base_id
+from jobexplain.schedulers.slurm.ids import base_id, quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.placement.pools import members
-from jobexplain.schedulers.slurm.waiting.case import Case, blocker, query_id, shown_cause
+from jobexplain.schedulers.slurm.waiting.case import Case, blocker, shown_cause
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.resources import estimate, hidden_jobs, wait
 from jobexplain.schedulers.slurm.waiting.wording import MOST_NAMED, say_jobs
@@ -187,7 +187,7 @@ def _outlook(case: Case) -> str:
 
 def _steps(job: SlurmJob) -> list[Step]:
     return [
-        Step(f"scontrol show job {query_id(job)}", "It shows all that the job asks for."),
+        Step(f"scontrol show job {quoted_id(job.id)}", "It shows all that the job asks for."),
         Step("scontrol show partition; scontrol show node", "They show whether the job fits at all."),
         Step("sprio -l", "It shows the factors that make up each waiting job's priority."),
     ]

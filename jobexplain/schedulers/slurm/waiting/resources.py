@@ -8,12 +8,12 @@ from jobexplain.model.capture import Line
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import setting
-from jobexplain.schedulers.slurm.ids import base_id
+from jobexplain.schedulers.slurm.ids import base_id, quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.placement.holders import release_of
 from jobexplain.schedulers.slurm.placement.trial import Trial
-from jobexplain.schedulers.slurm.waiting.case import Case, blocker, query_id
+from jobexplain.schedulers.slurm.waiting.case import Case, blocker
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import say_jobs, say_need, say_nodes, say_pools
 from jobexplain.text.phrases import say_count, say_list, say_size
@@ -157,5 +157,5 @@ def hidden_jobs(snapshot: Snapshot) -> str:
 
 def wait(case: Case) -> Fix:
     return Fix(
-        "wait", "Wait. This shows Slurm's latest estimate of the start.", f"squeue --start -j {query_id(case.job)}"
+        "wait", "Wait. This shows Slurm's latest estimate of the start.", f"squeue --start -j {quoted_id(case.job.id)}"
     )

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
-from jobexplain.model.findings import Finding
+from msgspec import structs
+
+from jobexplain.model.findings import Finding, Severity
+from jobexplain.model.jobs import Job
+from jobexplain.model.processes import Listing
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.readers.quoted_reason import QuotedReason
 from jobexplain.schedulers.slurm.reasons.finding import reason_finding
 from jobexplain.schedulers.slurm.waiting.blockers import is_explained
 
@@ -22,3 +27,17 @@ def stated_reason(snapshot: Snapshot) -> Iterator[Finding]:
     for job in snapshot.subjects(SlurmJob):
         if job.phase == "waiting" and not is_explained(snapshot, job):
             yield reason_finding(snapshot, job)
+    yield from _quoted(snapshot)
+
+
+def _quoted(snapshot: Snapshot) -> Iterator[Finding]:
+    """A reason in the user's own sentences counts only where no output gives one."""
+    quoted, jobs = snapshot.all(QuotedReason)[:1], snapshot.all(Job)
+    if not quoted or len(jobs) > 1 or snapshot.all(Listing):
+        return
+    job = jobs[0] if jobs else SlurmJob(line=quoted[0].line, id=quoted[0].job)
+    if isinstance(job, SlurmJob) and job.phase in ("waiting", None) and not job.reason:
+        job = structs.replace(job, reason=quoted[0].reason, field_lines={"reason": quoted[0].line})
+        finding = reason_finding(snapshot, job)
+        severity: Severity = "note" if finding.severity == "note" else "warning"
+        yield structs.replace(finding, severity=severity, confidence="possible")

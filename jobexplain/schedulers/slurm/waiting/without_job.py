@@ -24,7 +24,7 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
     usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
     job's own explanation.
     """
-    if any((snapshot.live, snapshot.all(Job), snapshot.all(Listing))):
+    if snapshot.live or snapshot.all(Listing) or any(job.phase for job in snapshot.all(Job)):
         return
     stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
     yield from stopped
@@ -33,7 +33,7 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
         outage = Outage(out)
         title = f"N{outage.root[1:]} {outage.state}, so no new job starts there."
         yield _about_nodes(snapshot, outage, title, whole=len(out) == len(snapshot.all(Node)))
-    elif not stopped and snapshot.all(Node):
+    elif not stopped and snapshot.all(Node) and not snapshot.all(Job):
         yield _nothing_out(snapshot)
 
 

@@ -104,3 +104,8 @@ def test_a_log_shows_lost_nodes_until_they_are_back():
     lost = "09:30:00 node c1 not resumed by ResumeTimeout(1800) - marking down and power_save"
     assert (lead(log(lost)).cause, lead(log(lost)).hosts) == ("nodes_unavailable", ("c1",))
     assert codes(report_of(log(lost, "09:40:00 Node c1 now responding"))) == []
+
+
+def test_that_slurm_sees_nothing_wrong_is_not_said_beside_a_problem():
+    waits = "srun: Job 27 step creation temporarily disabled, retrying\n"
+    assert codes(report_of(row("R", "n1", time="5:00"), waits)) == ["slurm.step-blocked"]

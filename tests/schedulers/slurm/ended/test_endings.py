@@ -150,3 +150,32 @@ def test_a_log_says_why_a_job_was_requeued(entry, cause):
     text = log(f"10:00:00 {entry}", "10:00:00 Requeuing JobId=27")
     assert lead(text).cause == cause
     assert lead(text, row("R", "n2")).cause == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("step", "output", "cause"),
+    [
+        ("CANCELLED 0:10", "", "exit_code"),
+        ("CANCELLED 0:15", "", "healthy"),
+        ("OUT_OF_MEMORY 0:125", "", "out_of_memory"),
+        (
+            "COMPLETED 0:0",
+            "slurmstepd: error: *** STEP 27.0 ON n1 CANCELLED AT 10:00 DUE TO TASK FAILURE ***",
+            "exit_code",
+        ),
+    ],
+)
+def test_a_completed_job_may_hide_a_step_that_failed(step, output, cause):
+    assert lead(sacct("JobID State ExitCode", "27 COMPLETED 0:0", f"27.0 {step}") + output).cause == cause
+
+
+def test_a_fault_in_setting_up_the_node_is_quoted():
+    finding = lead("slurmstepd: error: container_g_join failed: 27")
+    assert (finding.cause, finding.action) == ("launch_failed", "admin")
+    assert "`container_g_join failed: 27`" in finding.title
+
+
+@pytest.mark.parametrize(("nodes", "moments"), [("None~assigned", ["ended"]), ("n1", ["started", "ended"])])
+def test_a_job_that_was_cancelled_in_the_queue_never_started(nodes, moments):
+    text = sacct("JobID State Start End NodeList", f"27 CANCELLED 2025-03-01T10:00:00 2025-03-01T10:00:00 {nodes}")
+    assert [moment.text for moment in report_of(text).timeline] == moments

@@ -29,6 +29,8 @@ POLICY = f"{FAILED}Job violates accounting/QOS policy (job submit limit, user's 
         ("salloc: error: Job submit/allocate failed: Job dependency problem", "dependency_failed", "depends on"),
         (r"sbatch: error: Batch script contains DOS line breaks (\r\n)", "launch_failed", "CRLF"),
         ("srun: Required node not available (down, drained or reserved)", "nodes_unavailable", "has not started"),
+        (f"sbatch: error: Project p1 has insufficient funds\n{POLICY}", "budget_exhausted", "budget"),
+        ("batch job submission failed: Protocol authentication error", "launch_failed", "MUNGE"),
         (f"{FAILED}Unspecified error", "unknown", "`Unspecified error`"),
     ],
 )

@@ -76,3 +76,20 @@ def test_sstat_gives_steps_but_no_state(version):
     text = (SAMPLES / version / "multi-node" / "sstat-owner.txt").read_text()
     assert [(step.step, step.tasks) for step in snapshot_of(text).all(JobStep)] == [("batch", 1), ("0", 4)]
     assert report_of(text).verdict.cause == "unknown"
+
+
+CELLS = [
+    ["JobID", "User", "Partition", "NodeList", "Comment", "Elapsed", "State"],
+    ["551", "kim", "", "n[1,3]", "", "00:10:00", "CANCELLED by 0"],
+]
+
+
+@pytest.mark.parametrize(("between", "around"), [("\t", ""), ('","', '"'), ('";"', '"')])
+def test_a_spreadsheets_tabs_and_quotes_keep_empty_cells_in_place(between, around):
+    (job,) = snapshot_of("\n".join(around + between.join(cells) + around for cells in CELLS)).all(SlurmJob)
+    assert (job.owner, job.queue, job.hosts, job.cancelled_by) == ("kim", None, ("n1", "n3"), "0")
+
+
+def test_empty_rows_and_rows_of_units_are_no_jobs():
+    text = "JobName|State|MaxRSS|Elapsed\n|||\n||(KB)|(h:m:s)\nsim|FAILED||00:01:00\n"
+    assert [job.name for job in snapshot_of(text).all(SlurmJob)] == ["sim"]
