@@ -70,16 +70,24 @@ class _Grouping:
             if (node.role in ("work", "launcher") or (bare and state_of(node) in _STUCK)) and not node.gone:
                 groups[node.scheduler, node.job, None if node.job else node.process.user].append(node)
         names_jobs = any(job_id for _, job_id, _ in groups)
+        of_jobs: list[Site] = []
+        of_users: dict[str | None, Site] = {}
         for (scheduler, job_id, user), nodes in groups.items():
             if job_id:
                 workload = self._of_job(scheduler, job_id)
             else:
                 workload = self._of_user(user, None if names_jobs else self._only_job(forest.host, user))
             sites = self._sites[short_name(forest.host)].get(workload, [])
-            if sites and sites[-1].listings is forest.listings:
-                sites[-1].nodes += nodes
-            else:
-                self._new_site(workload, forest.host, forest).nodes += nodes
+            begun = sites and sites[-1].listings is forest.listings
+            site = sites[-1] if begun else self._new_site(workload, forest.host, forest)
+            site.nodes += nodes
+            if job_id:
+                of_jobs.append(site)
+            elif user:
+                of_users[user] = site
+        for site in of_jobs:
+            owner = next((node.process.user for node in site.nodes if node.process.user != "root"), None)
+            site.unclaimed = of_users.get(owner)
 
     def add_search(self, search: Search) -> None:
         host = short_name(search.host)

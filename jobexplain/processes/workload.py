@@ -44,6 +44,7 @@ class Site:
     memory: int | None = None
     gpu_count: int | None = None
     gpus: list[Gpu] = field(default_factory=list)  # those that are, or may be, the workload's
+    unclaimed: "Site | None" = None  # the owner's processes here that the listing ties to no job
 
     @cached_property
     def _by_state(self) -> dict[str, list[Node]]:
@@ -133,12 +134,18 @@ class Site:
 
     @cached_property
     def whole(self) -> bool:
-        """Whether a busy process of the workload would have been listed."""
+        """Whether a busy process of the workload would have been listed as its own."""
         if self.search:
             return self.search.blind is None
+        if self.may_own_more:
+            return False
         if any(not listing.partial or self._reaches_the_idle(listing) for listing in self.listings):
             return True
         return any(node.job and node.parent and node.parent.role == "launcher" for node in self.work)
+
+    @property
+    def may_own_more(self) -> bool:
+        return bool(self.unclaimed and self.unclaimed.busy)
 
     def _reaches_the_idle(self, listing: Listing) -> bool:
         """top puts the busiest first."""

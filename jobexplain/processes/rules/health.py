@@ -194,6 +194,8 @@ def _what_is_missing(workload: Workload) -> str:
         return f"only {say_program(workload.busy[0])} is busy, a launcher that should sleep while its ranks compute"
     if not any(site.wanted.known for site in workload.sites):
         return "this listing does not give its CPU use"
+    if any(site.may_own_more for site in workload.sites):
+        return "this listing does not show which job its owner's busy processes belong to"
     if not all(site.whole for site in workload.sites):
         return "this listing may leave out some of its processes"
     return "it uses little CPU, which may be all that it needs"

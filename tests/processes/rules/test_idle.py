@@ -1,6 +1,7 @@
 import pytest
 
 from tests.processes.made import job, lead, probe, process, raised, ranks, top
+from tests.support import report_of
 
 
 def test_a_job_whose_processes_only_wait_is_idle():
@@ -54,3 +55,15 @@ def test_sleeping_ranks_are_idle_unless_the_paste_is_about_something_busy():
 
 def test_a_sleeping_process_outside_any_job_raises_nothing():
     assert raised(top(("S", 0, "0:01.00", "jupyter"))) == {"inconclusive": "note"}
+
+
+@pytest.mark.parametrize(("user", "cause"), [("kim", "unknown"), ("lee", "job_idle")])
+def test_busy_processes_that_may_belong_to_either_of_two_jobs_keep_both_from_being_idle(user, cause):
+    listing = f"""USER PID %CPU %MEM VSZ RSS TTY STAT START TIME COMMAND
+root 500 0.0 0.0 9000 900 ? Sl Nov11 0:03 slurmstepd: [71.batch]
+kim  501 0.0 0.0 9000 900 ? S Nov11 0:00 /bin/bash /var/spool/slurmd/job71/slurm_script
+root 600 0.0 0.0 9000 900 ? Sl Nov11 0:03 slurmstepd: [72.batch]
+kim  601 0.0 0.0 9000 900 ? S Nov11 0:00 /bin/bash /var/spool/slurmd/job72/slurm_script
+{user}  700 99.0 0.0 9000 900 ? R Nov11 90:00 ./solver
+"""
+    assert report_of(listing, job="71").verdict.cause == cause
