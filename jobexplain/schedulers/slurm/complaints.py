@@ -1,6 +1,6 @@
 """What the errors of Slurm's commands and daemons mean."""
 
-from jobexplain.model.findings import Fix, Step
+from jobexplain.model.findings import Cause, Fix, Step
 from jobexplain.schedulers.meaning import Meaning
 
 _PING = Step("scontrol ping", "It shows whether the controller answers.")
@@ -13,11 +13,17 @@ _MUNGE = Fix(
     "admin", "Check that munged runs on every host, with the same key and the same time.", "munge -n | unmunge"
 )
 _COMMAND = r"\b(?:srun|squeue|sinfo|sacct|sacctmgr|scontrol|scancel|sstat|sprio|slurmstepd(?:-[\w.-]++)?)"
+_REPORTED = r"(?i:slurm.{0,60}?\b(?:state|status))(?: is| was)?[:= ]++['\"`]?"  # by a workflow tool
 _DAEMON = r"(?:\bslurm(?:ctld|d|dbd)(?:\[\d++\])?: |\d\dT\d\d:\d\d:\d\d\.\d{3}\] (?:\[[\w. ]++\] )?)"
 
 
 def _node_fault(says: str, detail: str, remedy: str, command: str | None = None) -> Meaning:
     return Meaning("nodes_unavailable", "admin", says, detail, (Fix("admin", remedy, command),), (_NODES_OUT,))
+
+
+def _reported(cause: Cause, what: str, remedy: str) -> Meaning:
+    says = f"The job {what}, by the state that the tool which submitted it reports"
+    return Meaning(cause, "user", says, "Slurm's own record says more.", (Fix("user", remedy),), (_ACCOUNTING,))
 
 
 COMPLAINTS = {
@@ -35,7 +41,8 @@ COMPLAINTS = {
         (_MUNGE,),
         (_PING, _NODES_OUT),
     ),
-    r"gres/\S++ count (?:reported lower|too low).*+|Low RealMemory|Low socket\*core\*thread count": _node_fault(
+    r"gres/\S++ count (?:reported lower|too low).*+|Low RealMemory|Low socket\*core\*thread count"
+    r"|(?<=_slurm_rpc_node_registration )node=\S++ Invalid argument": _node_fault(
         "A node takes no jobs because it reports less hardware than Slurm is told that it has: {message}",
         "Slurm drains a node whose memory, CPUs or GPUs fall short of its line in `slurm.conf`.",
         "Mend the node, or put what this prints there into `slurm.conf`. Then resume the node.",
@@ -65,6 +72,9 @@ COMPLAINTS = {
         "Waiting does not help.",
         next=(Step("sbatch --test-only -v SCRIPT", "It gives Slurm's answer to the request, and submits nothing."),),
     ),
+    rf"{_REPORTED}TIMEOUT": _reported("timeout", "reached its time limit", "Ask for more time with `--time`."),
+    rf"{_REPORTED}OUT_OF_ME": _reported("out_of_memory", "ran out of memory", "Ask for more memory with `--mem`."),
+    rf"{_REPORTED}NODE_FAIL": _reported("node_failure", "lost a node", "Submit it again."),
     r"Invalid job id specified|Slurm job \d++ has expired|Job/step already completing or completed": Meaning(
         "unknown",
         "user",

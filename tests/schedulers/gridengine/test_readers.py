@@ -214,3 +214,16 @@ def test_a_message_is_cut_out_of_the_text_around_it(text, cause, ending):
 def test_a_remark_that_names_no_job_adds_none():
     rows = "".join(f"{number} 0.50000 sim kim r 03/01/2025 10:00:00 all.q@n1 1\n" for number in (25, 26))
     assert [job.id for job in report_of(rows, "verification: job is already running or is held").jobs] == ["25", "26"]
+
+
+@pytest.mark.parametrize(("status", "cause"), [(None, "unknown"), (0, "healthy"), (127, "exit_code")])
+def test_the_answers_of_qsub_name_the_job_and_its_end(status, cause):
+    ending = "" if status is None else f"Job 27 exited with exit code {status}.\n"
+    verdict = report_of(f'Your job 27 ("sim") has been submitted\n{ending}').verdict
+    assert (verdict.job, verdict.cause) == ("27", cause)
+
+
+@pytest.mark.parametrize(("peak", "cause"), [("4.01G", "out_of_memory"), ("1G", "cancelled")])
+def test_a_record_without_its_slots_is_held_against_the_limit_of_one(peak, cause):
+    text = f"failed 100 : assumedly after job\nexit_status 137\nmaxvmem {peak}\ncategory -l h_vmem=4G\n"
+    assert (report_of(text).verdict.cause, report_of(text).verdict.confidence) == (cause, "possible")

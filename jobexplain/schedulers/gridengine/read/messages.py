@@ -1,8 +1,10 @@
-"""Lines of the daemons' messages files, and the mails that tell of a job's end."""
+"""Lines of the daemons' messages files, and the answers of qsub and the mails that tell of a job's end."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
+
+from msgspec import structs
 
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
@@ -46,6 +48,10 @@ _SUBJECT = re.compile(
 _MAIL_ENTRY = re.compile(
     r"\s*+(Exit Status|Signal|User|Queue|Host|(?:Start|End|User|System|Wallclock) Time|CPU|Max (?:vmem|rss)) *+= *+(.*)"
 )
+_ANSWER = re.compile(
+    rf"\s*+(?:Your job(?:-array)?|Job) (?P<number>{JOB_NUMBER})"
+    r'(?:\S*+ \("(?P<name>[^"]*+)"\) has been submitted| exited with exit code (?P<status>\d{1,3}))'
+)
 _MAIL_FAILURE = re.compile(r"\s*+failed (?:general )?(.{1,80}?)(?: because)?:(.*)")
 
 
@@ -88,6 +94,21 @@ def _logged(line: Line, said: dict[str, Any], words: str, stamp: re.Match[str] |
         yield Event(
             line=line, time=time, kind="logged", text=text, scheduler=NAME, job=job_id(number, tasks), hosts=hosts
         )
+
+
+@reader("qsub's answers", "qsub")
+def read_answers(block: Block) -> Iterator[GridJob]:
+    """That a job was submitted, and with `-sync y` how it ended."""
+    for line in block.unread():
+        if answer := _ANSWER.match(line.text):
+            block.take(line)
+            job = GridJob(line=line, id=answer["number"], number=answer["number"], name=answer["name"])
+            if (status := parse_int(answer["status"])) is not None:
+                state = "failed" if status else "finished"
+                job = structs.replace(
+                    job, state=state, phase="ended", failed=bool(status), exit_code=status, signal=signal_in(status)
+                )
+            yield job
 
 
 @reader("Grid Engine mail")

@@ -2,7 +2,7 @@
 
 from jobexplain.schedulers.gridengine.read.details import read_details
 from jobexplain.schedulers.gridengine.read.listings import read_listings
-from jobexplain.schedulers.gridengine.read.messages import read_mails, read_messages
+from jobexplain.schedulers.gridengine.read.messages import read_answers, read_mails, read_messages
 from jobexplain.schedulers.gridengine.read.process_dump import read_process_dump
 from jobexplain.schedulers.gridengine.read.qacct import read_qacct
 from jobexplain.schedulers.gridengine.read.qconf import read_qconf
@@ -19,6 +19,7 @@ READERS = (
     read_reservations,
     read_mails,
     read_messages,
+    read_answers,
     read_details,
     read_rejections,
     read_qacct,

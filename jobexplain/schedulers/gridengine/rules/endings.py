@@ -1,5 +1,6 @@
 """Works out why a job ended, from qacct's `failed` and `exit_status`, its limits and the daemons' messages."""
 
+import math
 import re
 import signal
 
@@ -90,6 +91,8 @@ def _at_a_limit(snapshot: Snapshot, job: GridJob, failure: int | None, sent: int
         limit = memory_limit(snapshot, job, resource)
         if limit and (job.peak_memory or 0) >= limit * snapshot.thresholds.high_memory_share:
             return _over(snapshot, job, resource, "certain" if enforced else "likely" if kinds else "possible")
+        if kinds and not job.cpus and (job.peak_memory or 0) >= (limit_of(snapshot, job, resource) or math.inf):
+            return _over(snapshot, job, resource, "possible")  # the limit is for each slot, and slots are not shown
     return _at_an_unseen_limit(snapshot, job, enforced) if kinds == "h" else None
 
 

@@ -34,8 +34,27 @@ def completed(snapshot: Snapshot) -> Iterator[Finding]:
         if job.state != "COMPLETED":
             continue
         usage = usage_of(snapshot, job)
-        if hidden := _hidden_failure(snapshot, job):
-            yield hidden
+        steps = failed_steps(snapshot, job)
+        # An output file may hold an earlier run's lines, so a look-up goes by the steps alone.
+        tasks = [] if snapshot.live else logged(snapshot, job, "task exited", "task killed")
+        if steps or tasks:
+            count = say_count(len(steps) or 1, "step")
+            yield tell(
+                snapshot,
+                job,
+                "exit_code",
+                "likely",
+                "user",
+                f"counts as completed, but {count} of it failed, so results may be missing",
+                (fact.line for fact in (*steps, *tasks)),
+                severity="warning",
+                detail=sentences(
+                    say_step(steps[0]) if steps else None,
+                    "The script went on, and Slurm looks only at its last command.",
+                ),
+                fixes=(Fix("user", "Read its output, and put `set -e` at the top of the script.", tail_of(job)),),
+            )
+        if steps or tasks or memory_kills(snapshot, job):
             continue
         gap = accounting_gap(snapshot, job)
         yield tell(
@@ -54,34 +73,6 @@ def completed(snapshot: Snapshot) -> Iterator[Finding]:
             ),
             fixes=usage.savings() if _old_enough(snapshot, job) else (),
         )
-
-
-def _hidden_failure(snapshot: Snapshot, job: SlurmJob) -> Finding | None:
-    """A job's output may hold an earlier run's lines, so a live look-up goes by the steps alone."""
-    steps = failed_steps(snapshot, job)
-    tasks = [] if snapshot.live else logged(snapshot, job, "task exited", "task killed")
-    starved = [step.line for step in steps_of(snapshot, job) if step.state == "OUT_OF_MEMORY"]
-    if lines := starved if snapshot.live else list(memory_kills(snapshot, job)):
-        what, fix = "a part of it ran out of memory", Fix("user", "Ask for more memory.", "#SBATCH --mem=SIZE")
-    elif steps or tasks:
-        what = f"{say_count(len(steps) or 1, 'step')} of it failed"
-        fix = Fix("user", "Read its output, and put `set -e` at the top of the script.", tail_of(job))
-    else:
-        return None
-    return tell(
-        snapshot,
-        job,
-        "out_of_memory" if lines else "exit_code",
-        "likely",
-        "user",
-        f"counts as completed, but {what}, so results may be missing",
-        lines or (fact.line for fact in (*steps, *tasks)),
-        severity="warning",
-        detail=sentences(
-            say_step(steps[0]) if steps else None, "The script went on, and Slurm looks only at its last command."
-        ),
-        fixes=(fix,),
-    )
 
 
 @rule("slurm.low-efficiency", "Most of the CPUs did nothing")

@@ -7,9 +7,10 @@ from jobexplain.schedulers.slurm.history import Rejection
 from jobexplain.text.block import Block, reader
 
 _SAID = re.compile(
-    r"(?:\b(sbatch|srun|salloc): (?:error:|fatal:|(?=unrecognized|invalid option|Required node))"
+    r"(?:\b(sbatch|srun|salloc): (?:error:|fatal:|(?=unrecognized|invalid option|Requ\w++ (?:node|partition)))"
     r"|(?=[Bb]atch job submission failed: ))(.*)"
 )
+_WILL_WAIT = re.compile(r"Required node|Requested partition")
 _SUMMARY = re.compile(r"(?:[Bb]atch job submission|Job submit/allocate) failed: |Unable to allocate resources: ")
 
 
@@ -26,7 +27,7 @@ def read_rejections(block: Block) -> Iterator[Rejection]:
             if pending[-1].final:
                 yield from _taken(block, pending)
                 pending = []
-    yield from _taken(block, [said for said in pending if said.program != "srun" or "Required node" in said.message])
+    yield from _taken(block, [said for said in pending if said.program != "srun" or _WILL_WAIT.match(said.message)])
 
 
 def _taken(block: Block, rejections: list[Rejection]) -> list[Rejection]:

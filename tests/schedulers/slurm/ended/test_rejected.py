@@ -31,6 +31,7 @@ POLICY = f"{FAILED}Job violates accounting/QOS policy (job submit limit, user's 
         ("srun: Required node not available (down, drained or reserved)", "nodes_unavailable", "has not started"),
         (f"sbatch: error: Project p1 has insufficient funds\n{POLICY}", "budget_exhausted", "budget"),
         ("batch job submission failed: Protocol authentication error", "launch_failed", "MUNGE"),
+        ("srun: Requested partition configuration not available now", "request_unsatisfiable", "has not started"),
         (f"{FAILED}Unspecified error", "unknown", "`Unspecified error`"),
     ],
 )
