@@ -59,7 +59,7 @@ def test_a_node_set_keeps_its_order_and_folds_back():
     assert fold(["n10", "n09"]) == "n[09-10]"
 
 
-@pytest.mark.parametrize("text", ["(null)", "None", "n[1-", "n1;reboot", "@group", "n[5-1]"])
+@pytest.mark.parametrize("text", ["(null)", "None", "n[1-", "n1;reboot", "@group", "n[5-1]", "n[1-2]9999999999"])
 def test_what_is_no_node_set_names_no_node(text):
     assert expand(text) == ()
 

@@ -12,6 +12,7 @@ _LONGEST_MESSAGE = 400
 _LONGEST_SUBJECT = 160
 _RANK_LABEL = re.compile(r"^\d{1,7}: ")  # from `srun --label`
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\)|\s*+File \"[^\"]*+\", line \d|\s++at [\w.$]++\(")
+_REFUSAL = re.compile(r"job submission failed: |Unable to (?:allocate resources|run job): |\bqsub: (?!waiting|job )")
 # The schedulers' spool folders, and the default names of output files.
 _JOB_IN_PATH = re.compile(
     r"/job0*(\d{1,12})/slurm_script|\bslurm-(\d{1,12}(?:_\d{1,9})?)\.out|\w\.[oe](\d{2,12})\b"
@@ -32,6 +33,8 @@ def read_output(block: Block) -> Iterator[Message]:
     messages = [message for line in lines if (message := _message(line, SYMPTOMS, job))]
     if block.job is None and job is None and all(message.symptom.weight == Weight.VAGUE for message in messages):
         return  # nothing says that this is a job's output
+    if block.job is None and job is None and any(_REFUSAL.search(line.text, 0, 600) for line in block.lines):
+        return  # the program that gave up is the one that tried to submit a job
     if block.job and lines and not messages:
         messages = list(filter(None, [_message(lines[-1], [LAST_LINE], job)]))
     block.take(*(message.line for message in messages), *(line for line in lines if _TRACEBACK.match(line.text)))

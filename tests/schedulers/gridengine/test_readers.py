@@ -227,3 +227,8 @@ def test_the_answers_of_qsub_name_the_job_and_its_end(status, cause):
 def test_a_record_without_its_slots_is_held_against_the_limit_of_one(peak, cause):
     text = f"failed 100 : assumedly after job\nexit_status 137\nmaxvmem {peak}\ncategory -l h_vmem=4G\n"
     assert (report_of(text).verdict.cause, report_of(text).verdict.confidence) == (cause, "possible")
+
+
+def test_a_record_without_its_wallclock_has_it_from_start_and_end():
+    text = "start_time Sat Mar  1 10:00:00 2025\nend_time Sat Mar  1 12:00:01 2025\nfailed 37\nexit_status 137\n"
+    assert report_of(f"{text}category -l h_rt=7200\n").verdict.cause == "timeout"

@@ -46,6 +46,11 @@ def test_a_killed_command_points_to_memory_unless_the_scheduler_knows_better():
     assert report_of(job("TIMEOUT", "0:0"), killed).verdict.cause == "timeout"
 
 
+def test_the_traceback_of_a_tool_whose_job_was_refused_is_not_the_cause():
+    refusal = "sbatch: error: Batch job submission failed: Invalid feature specification\n"
+    assert report_of(f"{refusal}{TRACEBACK}RuntimeError: sbatch failed").verdict.cause == "request_unsatisfiable"
+
+
 def test_a_missing_module_is_the_root_of_the_missing_command_after_it():
     output = f"ERROR: Unable to locate a modulefile for 'gromacs'\n{SCRIPT} gmx: command not found\n"
     assert "module `gromacs`" in report_of(job("FAILED", "127:0"), output).verdict.headline

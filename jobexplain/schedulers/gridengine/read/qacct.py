@@ -89,6 +89,10 @@ def _job(number: str | None, task: str | None, record: Record, group: list[Recor
     run = [other for other in group if _start(other) >= _start(record)]
     cpu = [seconds for other in run if (seconds := parse_amount(other.values.get("cpu"))) is not None]
     failed = None if failure is None and status is None else bool(failure or status)
+    started, ended = parse_time(values.get("start_time")), parse_time(values.get("end_time"))
+    elapsed = parse_amount(values.get("ru_wallclock") or values.get("wallclock"))
+    if elapsed is None and started and ended and started <= ended:
+        elapsed = (ended - started).total_seconds()
     return GridJob(
         line=record.lines.get("jobnumber", record.line),
         field_lines=record.lines_of(
@@ -115,9 +119,9 @@ def _job(number: str | None, task: str | None, record: Record, group: list[Recor
         hosts=master_first(values.get("hostname"), (other.values.get("hostname", "") for other in run)) or None,
         master_host=values.get("hostname"),
         submitted=parse_time(values.get("qsub_time")),
-        started=parse_time(values.get("start_time")),
-        ended=parse_time(values.get("end_time")),
-        elapsed=parse_amount(values.get("ru_wallclock") or values.get("wallclock")),
+        started=started,
+        ended=ended,
+        elapsed=elapsed,
         cpus=parse_int(values.get("slots")),
         cpu_seconds=sum(cpu) if cpu else None,
         peak_memory=parse_amount(values.get("maxvmem")),

@@ -42,7 +42,8 @@ def _fact(line: Line, opening: re.Match[str], state: str, cells: list[str], bloc
     status = next(filter(None, map(_STATUS.fullmatch, cells)), None)
     texts = (cell.strip("()") for cell in reversed(cells) if cell[0] == "(" or cell[0].isupper() != cell.isupper())
     reason = next((text for text in texts if meaning_of(text)), None)
-    is_slurms = block.program in ("squeue", "sacct") or state in _ONLY_SLURMS or status or reason
+    is_parsable = opening[0].endswith("|")
+    is_slurms = block.program in ("squeue", "sacct") or is_parsable or state in _ONLY_SLURMS or status or reason
     if not (is_slurms or any(map(_TIME.fullmatch, cells))) or is_prose(line.text.partition("(")[0]):
         return None
     code, signal = map(parse_int, status.groups()) if status else (None, None)

@@ -15,6 +15,7 @@ from tests.support import report_of, snapshot_of
         ("812  PD  kim  sim  1  30:00  0:00  long  QOSMaxJobsPerUserLimit", "limit"),
         ("812  CG  kim  sim  1  30:00  30:12  long", "stuck_completing"),
         ("812|FAILED|8|4Gn|01:02:03||127:0|1|\n812.batch|FAILED|8|4Gn|01:02:03|20K|127:0|1|1", "exit_code"),
+        ("812|TIMEOUT", "timeout"),
         ("812 sim kim OUT_OF_ME+", "out_of_memory"),
         ("$ squeue -h\n812 R kim 5:00", "healthy"),
     ],
