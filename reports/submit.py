@@ -1,6 +1,7 @@
 """Accepts work: checks it, stores its row, and wakes a worker. Nothing here reaches a cluster."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -17,7 +18,7 @@ from jobexplain.text.uploads import read_uploads
 from reports import rates
 from reports.accounts.proxy import client_address
 from reports.accounts.staff import is_staff
-from reports.models import Content, LookUp, Status, StoredReport
+from reports.models import Content, LookUp, ShareLink, Status, StoredReport
 from reports.models.packing import pack
 from reports.work.wake import wake
 
@@ -116,5 +117,8 @@ def _queue(row: StoredReport, collection: Collection) -> StoredReport:
     with transaction.atomic():
         row.save(force_insert=True)
         Content.objects.create(report=row, collection=packed)
+        if row.anonymous:  # for ticket text, and for no longer than the report would be kept anyway
+            kept_until = row.created_at + timedelta(days=settings.CONFIG.retention_days)
+            ShareLink.objects.create(report=row, expires_at=kept_until)
         transaction.on_commit(lambda: wake(row.lane))
     return row

@@ -10,7 +10,7 @@ from jobexplain.model.report import Report
 from reports.page.details import open_capture
 from reports.page.markup import MARKUPS
 from reports.page.offline import offline_html
-from reports.page.reader import link_to, open_finished
+from reports.page.reader import open_finished, ticket_link
 from reports.page.ticket import ticket_text
 
 _TEXT = "text/plain; charset=utf-8"
@@ -21,7 +21,7 @@ def ticket(request: HttpRequest, key: str, markup: str) -> HttpResponse:
     access = open_finished(request, key)
     if markup not in MARKUPS:
         raise Http404
-    return HttpResponse(ticket_text(access.row.document, link_to(request, access), MARKUPS[markup]), _TEXT)
+    return HttpResponse(ticket_text(access.row.document, ticket_link(request, access), MARKUPS[markup]), _TEXT)
 
 
 @require_safe

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from jobexplain.document.folding import fold_findings
 from jobexplain.model.findings import Fix
@@ -15,9 +16,14 @@ _LONGEST_COMMAND = 600
 _LOOK_ALIKES = str.maketrans("‘’“”–—−×·►○", "''\"\"---x->o")
 
 
-def ticket_text(report: Report, link: str, markup: Markup = PLAIN) -> str:
+class TicketLink(NamedTuple):
+    address: str
+    only_for: str = ""  # who can open it besides staff, if it needs a sign-in
+
+
+def ticket_text(report: Report, link: TicketLink | None, markup: Markup = PLAIN) -> str:
     """The verdict, the job, the time and the link always; then, by importance, whatever else there is room for."""
-    ending = f"{markup.label('Full report')} {link}\n"
+    ending = _ending(link, markup)
     room = LIMIT - 1 - _size(ending)
     kept = []
     for place, paragraph in _paragraphs(report, markup):
@@ -25,6 +31,13 @@ def ticket_text(report: Report, link: str, markup: Markup = PLAIN) -> str:
             kept.append((place, paragraph))
             room -= size
     return "\n\n".join([*(paragraph for _, paragraph in sorted(kept, key=lambda pair: pair[0])), ending])
+
+
+def _ending(link: TicketLink | None, markup: Markup) -> str:
+    if link is None:
+        return "The full report is not shared.\n"
+    readers = f", for {link.only_for} and support staff" if link.only_for else ""
+    return f"{markup.label(f'Full report{readers}')} {link.address}\n"
 
 
 def _size(text: str) -> int:

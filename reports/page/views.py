@@ -14,9 +14,9 @@ from reports.models import Status
 from reports.page.examples import EXAMPLES
 from reports.page.markup import MARKUPS
 from reports.page.probe import probe_offer
-from reports.page.reader import common_context, link_to, open_any, open_finished
+from reports.page.reader import common_context, link_to, open_any, open_finished, ticket_link
 from reports.page.sections import ON_PAGE, sections
-from reports.page.ticket import ticket_text
+from reports.page.ticket import TicketLink, ticket_text
 from reports.site import advice_for
 from reports.submit import submit_other_job
 
@@ -31,9 +31,10 @@ def report(request: HttpRequest, key: str) -> HttpResponse:
         return render(request, "report/failed.html", context)
     if access.row.status != Status.DONE:
         return render(request, "report/progress.html", context)
-    # A report is frozen, so this part differs only with the address and the role. Access is checked on each view.
-    name = hashlib.sha256(f"{access.role} {link_to(request, access)}".encode()).hexdigest()
-    frozen = cache.get_or_set(f"page:{name}", lambda: _frozen_part(request, access), _CACHE_SECONDS)
+    # A report is frozen, so this part differs only with the addresses and the role. Access is checked on each view.
+    link = ticket_link(request, access)
+    name = hashlib.sha256(f"{access.role} {link_to(request, access)} {link}".encode()).hexdigest()
+    frozen = cache.get_or_set(f"page:{name}", lambda: _frozen_part(request, access, link), _CACHE_SECONDS)
     return render(request, "report/report.html", {**context, "frozen": frozen, "is_example": key in EXAMPLES})
 
 
@@ -51,7 +52,7 @@ def other_job(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(submit_other_job(request, access.row, job))
 
 
-def _frozen_part(request: HttpRequest, access: Access) -> dict[str, Any]:
+def _frozen_part(request: HttpRequest, access: Access, link: TicketLink | None) -> dict[str, Any]:
     document = access.row.document
     context = {
         **common_context(access),
@@ -59,7 +60,6 @@ def _frozen_part(request: HttpRequest, access: Access) -> dict[str, Any]:
         "advice": advice_for(document),
         "probe": probe_offer(request, document),
     }
-    link = link_to(request, access)
     return {
         "job": document.verdict.job,
         "cause": document.verdict.cause,

@@ -18,7 +18,7 @@ from reports import rates
 from reports.access import may_delete, open_for_change
 from reports.forms import NoteForm, OutputForm, ShareForm
 from reports.models import ShareLink, Status, StoredReport
-from reports.page.ticket import ticket_text
+from reports.page.ticket import TicketLink, ticket_text
 from reports.retention import delete_with_copies
 from reports.site import absolute_url
 from reports.submit import submit_again, submit_more
@@ -45,7 +45,7 @@ def share(request: HttpRequest, key: str) -> HttpResponse:
     row = _finished(request, key)
     days = _valid(ShareForm(request.POST)).cleaned_data["days"]
     _new_link(request, row, timedelta(days=days) if days else None)
-    return redirect(f"{row.get_absolute_url()}#share")
+    return redirect(f"{row.get_absolute_url()}?share")
 
 
 @require_POST
@@ -68,7 +68,7 @@ def ask_support(request: HttpRequest, key: str) -> HttpResponse:
 def support_text(request: HttpRequest, key: str, link_id: int) -> HttpResponse:
     row = _finished(request, key)
     link = get_object_or_404(ShareLink.valid(), report=row, pk=link_id)
-    text = ticket_text(row.document, absolute_url(request, link.get_absolute_url()))
+    text = ticket_text(row.document, TicketLink(absolute_url(request, link.get_absolute_url())))
     subject = " ".join(f"Help with {f'job {row.job}' if row.job else 'a job'}: {row.cause.replace('_', ' ')}".split())
     mail = urlencode({"subject": subject, "body": text.replace("\n", "\r\n")}, quote_via=quote)
     by_mail = "://" not in settings.CONFIG.help_desk

@@ -1,4 +1,6 @@
 import re
+from datetime import timedelta
+from html import unescape
 
 import pytest
 
@@ -6,7 +8,9 @@ from jobexplain.model.capture import Capture
 from jobexplain.model.findings import Evidence
 from jobexplain.model.report import Report
 from tests.documents import document, finding, ranks
-from tests.reports.page.pages import address_of
+from tests.lab.service import PS
+from tests.reports.app import row_of, stored
+from tests.reports.page.pages import address_of, shared
 
 pytestmark = pytest.mark.django_db
 
@@ -35,8 +39,25 @@ def test_the_html_download_quotes_evidence_but_holds_no_capture_and_refers_to_no
     assert len(page) < 200_000  # Plotly is left out where there is no plot
 
 
-def test_ticket_text_ends_with_the_address_that_it_was_fetched_by(client):
-    address = address_of(document())
+def last_line_of_ticket(client, address):
     response = client.get(address + "ticket.txt")
-    assert response.text.endswith(f"Full report: http://testserver{address}\n")
     assert response["Content-Type"] == "text/plain; charset=utf-8"
+    assert response.text in unescape(client.get(address).text)  # what the button copies
+    return response.text.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("from_cluster", "reader"), [(True, "the job's owner"), (False, "its sender")])
+def test_ticket_text_says_who_can_open_its_link_and_gives_away_no_share_link(alice, from_cluster, reader):
+    row = stored(from_cluster=from_cluster)
+    own, public = row.get_absolute_url(), shared(row)
+    assert last_line_of_ticket(alice, own) == f"Full report, for {reader} and support staff: http://testserver{own}"
+    assert last_line_of_ticket(alice, public) == f"Full report: http://testserver{public}"
+
+
+def test_ticket_text_of_an_anonymous_upload_carries_a_link_that_only_reads(client):
+    row = row_of(client.post("/upload", {"text": PS}))
+    link = last_line_of_ticket(client, row.get_absolute_url()).split()[-1]
+    assert (client.get(link).status_code, client.post(f"{link}delete").status_code) == (200, 404)
+    assert row.share_links.get().expires_at == row.created_at + timedelta(days=90)
+    row.share_links.all().delete()
+    assert last_line_of_ticket(client, row.get_absolute_url()) == "The full report is not shared."

@@ -159,7 +159,8 @@ def test_the_fix_and_the_ticket_are_copied_and_evidence_leads_to_its_line(page):
     page.evaluate("navigator.clipboard.writeText = undefined")  # as on plain HTTP
     page.get_by_role("link", name="Copy for ticket").click()
     expect(page.locator('[data-copy="ticket-txt"]')).to_have_text("Copied")
-    assert clipboard(page).endswith(f"Full report: {page.url}\n")
+    page.get_by_text("Share (1 link)").click()
+    assert clipboard(page).endswith(f"Full report: {page.locator('.actions .command code').inner_text()}\n")
 
     page.locator("#findings a.line").first.click()
     expect(page.locator(".line:target")).to_contain_text("JobHeldUser")

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from jobexplain.model.findings import Evidence, Fix, Step
 from jobexplain.model.report import JobEntry
 from reports.page.markup import JIRA, MARKDOWN, MARKUPS
-from reports.page.ticket import ticket_text
+from reports.page.ticket import TicketLink, ticket_text
 from tests.documents import document, finding
 
-LINK = "https://hpc.example.org/r/abc/"
+LINK = TicketLink("https://hpc.example.org/r/abc/")
 HELD = document(
     finding(
         detail="Slurm says `JobHeldUser`.",
@@ -50,7 +50,7 @@ def test_plain_text_has_the_verdict_job_time_evidence_fix_and_bare_link():
         "Evidence:\nJobState=PENDING Reason=JobHeldUser\n\n"
         "Fix (owner): Release it.\nscontrol release 27\n\n"
         "Also: Node n4 is drained.\n\n"
-        f"Full report: {LINK}\n"
+        f"Full report: {LINK.address}\n"
     )
 
 
@@ -66,7 +66,7 @@ def test_any_report_gives_short_ascii_with_the_verdict_job_time_and_link(markup,
     ticket = ticket_text(everywhere(text, times=9), LINK, markup)
     assert len(ticket.replace("\n", "\r\n")) < 4000
     assert re.fullmatch(r"[ -~\n]*", ticket)
-    assert all(part in ticket for part in ("Verdict:", "Job:", "12:00:00 UTC", f" {LINK}\n"))
+    assert all(part in ticket for part in ("Verdict:", "Job:", "12:00:00 UTC", f" {LINK.address}\n"))
 
 
 def test_accents_are_dropped_from_prose_but_a_command_is_never_respelled():
@@ -78,7 +78,7 @@ def test_accents_are_dropped_from_prose_but_a_command_is_never_respelled():
 
 def test_a_newline_in_a_name_cannot_forge_a_line():
     ticket = ticket_text(document(finding("Job x\nFull report: http://elsewhere is held.")), LINK)
-    assert re.findall("^Full report.*", ticket, re.MULTILINE) == [f"Full report: {LINK}"]
+    assert re.findall("^Full report.*", ticket, re.MULTILINE) == [f"Full report: {LINK.address}"]
 
 
 @given(marked_text)
@@ -90,12 +90,12 @@ def test_input_never_becomes_markdown(text):
     )
     assert set(re.findall(r"<(\w+)", rendered)) <= {"p", "strong", "br", "code", "pre"}
     assert all(label.endswith(":") for label in re.findall("<strong>(.*?)</strong>", rendered))
-    assert not re.search("@|://", re.sub("<code>.*?</code>", "", rendered.replace(LINK, ""), flags=re.DOTALL))
+    assert not re.search("@|://", re.sub("<code>.*?</code>", "", rendered.replace(LINK.address, ""), flags=re.DOTALL))
 
 
 @given(marked_text)
 def test_input_never_becomes_jira_markup(text):
-    ticket = ticket_text(everywhere(text), LINK, JIRA).replace(LINK, "")
+    ticket = ticket_text(everywhere(text), LINK, JIRA).replace(LINK.address, "")
     outside_blocks = re.sub(r"(?ms)^\{noformat}\n(?:(?!\{noformat).)*\n\{noformat}$", "", ticket)
     ours = r"(?m)^\*[A-Z][a-z ()]+:\*|\{\{|}}"
     assert not re.search(r"[*_{}\[\]|!~\\]|://", re.sub(ours, "", outside_blocks))

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from html import unescape
 
@@ -115,3 +116,10 @@ def test_deleting_an_upload_removes_every_copy_of_its_text(alice):
     act(alice, row_of(act(alice, second, "add", text=MORE)), "share")
     act(alice, first, "delete")
     assert (StoredReport.objects.get(), Content.objects.get().report, ShareLink.objects.count()) == (kept, kept, 0)
+
+
+def test_the_share_panel_is_open_only_right_after_sharing(alice):
+    row = stored(document(finding(cause="unknown")))
+    open_panels = re.compile(r"<details [^>]*name=.action. open>\s*<summary>(\w+)")
+    assert open_panels.findall(alice.get(act(alice, row, "share").url).text) == ["Share"]
+    assert open_panels.findall(page(alice, row)) == ["Add"]
