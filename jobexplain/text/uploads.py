@@ -43,7 +43,7 @@ def _check_totals(files: int, size: int, lines: int) -> None:
 
 
 def _text_of(name: str, data: bytes) -> str:
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = (UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "") if data else ""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > LONGEST_LINE and max(map(len, text.split("\n"))) > LONGEST_LINE:
         raise TooLarge(f"{name} has a line over the limit of {LONGEST_LINE:,} characters.")

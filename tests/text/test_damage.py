@@ -122,3 +122,8 @@ def test_a_long_json_document_is_read_and_leaves_the_output_around_it_to_its_rea
     report = report_of(f"{json.dumps(job, indent=4)}\n\nann 52 1 0 08:00 ? 00:00:07 solve")
     assert [(job.id, job.state) for job in report.jobs] == [("7", "Q")]
     assert [process.pid for process in report.hosts[0].processes] == [52]
+
+
+def test_a_remark_behind_an_arrow_is_no_column_and_no_argument():
+    nodes = nodes_of("PID STAT COMMAND  <-- on the node\n7 S solve -n 4 <=== this one\n8 S R -e x <- 1")
+    assert [node.process.command for node in nodes.values()] == ["solve -n 4", "R -e x <- 1"]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from jobexplain.text.block import Block
+from jobexplain.text.prose import is_prose
 
 _FILTER = re.compile(r"\|\s*+(?:\S*/)?(?:[efz]?grep|rg|awk|sed|head|tail)\b")
 _FORMAT = re.compile(
@@ -67,6 +68,8 @@ def invocation_of(program: str, block: Block) -> Invocation:
 
 def _mentioned(program: str, block: Block) -> Invocation:
     """People also name the command in a sentence: "this is `top -H`". Of two, neither is known to be the one."""
-    introduction = "\n".join(line.text[:_LONGEST] for line in block.lines[:_INTRODUCTION_LINES] if "`" in line.text)
-    named = set(re.findall(rf"`(?:\$ |sudo )?{program} ([^`|\n]++)", introduction))
-    return Invocation(named.pop().strip()) if len(named) == 1 and not block.command else Invocation()
+    texts = (line.text[:_LONGEST] for line in block.lines[:_INTRODUCTION_LINES] if f"{program} " in line.text)
+    introduction = "\n".join(text for text in texts if "`" in text or is_prose(text))
+    mentions = re.findall(rf"`(?:\$ |sudo )?{program} ([^`|\n]++)|\b{program}((?: -[a-zA-Z]++)++)", introduction)
+    named = {"".join(mention).strip() for mention in mentions}
+    return Invocation(named.pop()) if len(named) == 1 and not block.command else Invocation()

@@ -87,10 +87,11 @@ def _could_be_threads(key: Hashable, tasks: list[Task]) -> bool:
     if not isinstance(key, Footprint):
         return len(tasks) > 1
     exact = any(figure and figure.isdigit() and len(figure) > 3 for figure in (key.resident, key.shared))
+    named_apart = len({task.process.command for task in tasks}) > 1  # as ranks are not
     percents = sorted(task.process.cpu_percent_now or 0 for task in tasks)
     # In htop the busiest row may be the whole process's.
     return (
-        exact
+        (exact or named_apart)
         and len(tasks) >= _FEWEST_UNANNOUNCED_THREADS
         and percents[-1] > 0
         and percents[-2] <= _MOST_FOR_ONE_THREAD

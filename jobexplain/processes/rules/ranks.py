@@ -84,7 +84,7 @@ def _teams(workload: Workload) -> Iterator[tuple[bool, list[_Rank]]]:
             for ranks in [known] if teams is launched else _likely_teams(workload, known):
                 if len(ranks) > 1 and all(rank.use.known for rank in ranks):
                     ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
-                    yield teams is launched, ranks[: workload.cpus]  # processes beyond the CPUs waste none by sleeping
+                    yield teams is launched, ranks[: workload.cpus or None]  # those beyond the CPUs waste none
 
 
 def _likely_teams(workload: Workload, namesakes: list[_Rank]) -> Iterator[list[_Rank]]:

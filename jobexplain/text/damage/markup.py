@@ -9,6 +9,7 @@ FENCE = "```"  # what every kind of fence becomes, for the block splitter
 
 _FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
 _SHORT_RULER = re.compile(r"^--(?: \| --)++ *+$", re.MULTILINE)
+_REMARK = re.compile(r" (?:<--|<==|←)[^\n<>\"]{0,200}+$", re.MULTILINE)
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")
 _MOST_SENTENCES_BEFORE = 30
@@ -22,6 +23,11 @@ _WRAPPERS = (
 def with_full_rulers(text: str) -> str:
     """GitHub rules a pasted table with `-- | --`, which would pass for a row of empty cells."""
     return _SHORT_RULER.sub(lambda ruler: ruler[0].replace("--", "---"), text) if "-- | --" in text else text
+
+
+def without_remarks(text: str) -> str:
+    """People point at a line with an arrow and a few words. After a header these would pass for columns."""
+    return _REMARK.sub("", text) if " <--" in text or " <==" in text or " ←" in text else text
 
 
 def without_inline_marks(line: str) -> str:

@@ -112,3 +112,13 @@ def test_htops_ascii_tree_is_three_wide_at_any_depth():
     rows = (f"{50 + n} ann 20 0 41{n}M 8{n}M 201{n} S 0.0 0.6 0:01.00 {'|  ' * 2}{'   ' * n}`- sh" for n in range(6))
     parents = parents_of("PID USER PRI NI VIRT RES SHR S CPU% MEM% TIME+ Command\n" + "\n".join(rows))
     assert parents == {50: None, 51: 50, 52: 51, 53: 52, 54: 53, 55: 54}
+
+
+def test_the_option_may_be_named_without_backticks():
+    assert len(processes_of(f"This is what top -H shows on the node:\n\n{TOP}{top(52)}{top(53)}")) == 1
+
+
+@pytest.mark.parametrize(("names", "count"), [(("java", "GC Thread#0", "VM Thread"), 1), (("solve",) * 3, 3)])
+def test_rows_with_the_same_rounded_memory_are_threads_only_if_their_names_differ(names, count):
+    rows = (top(52 + index, name, "13.2g 5.1g 12m") for index, name in enumerate(names))
+    assert len(processes_of(TOP + "".join(rows))) == count

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.processes.made import lead, probe, process, raised, ranks, top
+from tests.processes.made import job, lead, probe, process, raised, ranks, top
 
 
 def test_ranks_are_compared_across_nodes():
@@ -46,3 +46,8 @@ def test_like_processes_in_top_are_possibly_uneven():
 def test_without_parents_only_processes_that_began_together_are_compared(program, percents, uneven):
     rows = (f"{pid} S {percent}.0 {percent}:00 {program}" for pid, percent in percents.items())
     assert ("uneven-ranks" in raised("PID STAT %CPU TIME COMMAND\n" + "\n".join(rows))) == uneven
+
+
+def test_a_job_said_to_hold_no_cpu_is_still_judged():
+    text = "5 ? S 0.0 0:00 slurmstepd: [7.0]\n6 ? R 99.0 9:00  \\_ sim\n8 ? S 0.0 0:01  \\_ sim"
+    assert "uneven-ranks" in raised(job(tres="cpu=0"), f"PID TTY STAT %CPU TIME COMMAND\n{text}")
