@@ -50,6 +50,13 @@ class Reservation(Named, frozen=True, kw_only=True):
     nodes: tuple[str, ...] = ()
     whole_nodes: bool = True  # or only some of their cores
     flags: tuple[str, ...] = ()
+    users: tuple[str, ...] = ()
+    accounts: tuple[str, ...] = ()
+
+    def admits(self, user: str | None, account: str | None) -> bool:
+        """Only by name: a group, a parent account or a list of those who are kept out may admit more."""
+        named = [who in listed for who, listed in ((user, self.users), (account, self.accounts)) if listed]
+        return bool(named) and all(named)
 
 
 class License(Named, frozen=True, kw_only=True):

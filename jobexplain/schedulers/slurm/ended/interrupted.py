@@ -13,6 +13,7 @@ from jobexplain.schedulers.slurm.history import UserName, logged, logged_of_node
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.nodes import NOT_UP, Node
 from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
+from jobexplain.schedulers.slurm.waiting.chains import terms_of
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_time
 
@@ -142,16 +143,19 @@ def cancelled(snapshot: Snapshot) -> Iterator[Finding]:
             root=f"cancelled by {name}" if name else None,
         )
     for job, ending in ended_by(snapshot, "dependency_failed"):
+        broken = next((term.job for term in terms_of(job.dependency) if term.failed), None)
+        parent = f"job {broken}, on which it depended," if broken else "a job that it depended on"
         yield tell(
             snapshot,
             job,
             "dependency_failed",
             ending.confidence,
             "user",
-            "was cancelled by Slurm, because a job that it depended on did not end as required",
+            f"was cancelled by Slurm, because {parent} did not end as required",
             (job.at("dependency"),),
             detail=f"Its dependency was `{job.dependency}`." if job.dependency else "",
             fixes=(Fix("user", "Mend the job that failed, and submit both again."),),
+            next=(Step(f"sacct -j {broken}", "It shows how that job ended."),) if broken else (),
         )
 
 

@@ -101,6 +101,8 @@ def read_reservations(block: Block) -> Iterator[Reservation]:
                 nodes=expand(get("Nodes")),
                 whole_nodes="CoreIDs" not in record.values,
                 flags=_names(get("Flags")) or (),
+                users=_names(get("Users")) or (),
+                accounts=_names(get("Accounts")) or (),
             )
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from datetime import timedelta
 
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Action, Finding, Fix, Step
@@ -134,6 +135,8 @@ def _progress(case: Case, root: Root, upstream: Finding | None) -> str:
         return f"; that job {upstream.title.removeprefix(say_job(job.id)).strip(' .')}"
     if job.phase == "waiting":
         return f"; that job is still queued{f' (`{job.reason}`)' if job.reason else ''}"
+    if root.term.delay and job.started:
+        return f"; that time is up at {case.when(job.started + timedelta(minutes=root.term.delay))}"
     if job.phase == "ended":
         return "; that job has just ended"
     end = latest_end(case.snapshot, job)

@@ -72,7 +72,7 @@ def move_partition(case: Case) -> Fix | None:
 def move_qos(case: Case) -> Fix | None:
     job = case.job
     own = association_of(case.snapshot, job.account, job.owner, case.best.name)
-    for name in (own and own.qos) or ():
+    for name in sorted((own and own.qos) or (), key=lambda name: name != "normal"):  # the others have a purpose
         if name != job.qos and case.snapshot.get(Qos, name) and _would_clear(case, structs.replace(job, qos=name)):
             text = f"Move the job to QOS {name}, whose limits it meets. Its priority and charges may differ."
             return Fix("user", text, case.update(f"QOS={name}"))

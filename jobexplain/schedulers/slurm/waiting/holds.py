@@ -97,10 +97,11 @@ def begin_time(case: Case) -> Iterator[Finding]:
     if case.shown != "begin_time" or not time:
         return
     paused = job.restarts and job.submitted and time - job.submitted <= _REQUEUE_PAUSE
+    why = f" when node {job.failed_node} failed" if job.failed_node else ""
     yield case.finding(
         "begin_time",
         "wait",
-        f"{'was requeued, and pauses until' if paused else 'was told not to start before'} {case.when(time)}",
+        f"{f'was requeued{why}, and pauses until' if paused else 'was told not to start before'} {case.when(time)}",
         [
             "Slurm makes a requeued job wait a little." if paused else "That time was set with `--begin`.",
             "If you just wait, the job queues as usual from then on.",

@@ -34,6 +34,8 @@ def over_limit(case: Case) -> Iterator[Finding]:
         asks = f"asks for {_say(limit, breach.request or 0)}" if breach.proven else "asks for too much"
         if limit.scope == "minimum":
             says = f"asks for too little: {cap.says} requires at least {_say(limit, limit.cap)}"
+        elif limit.resource == "jobs":
+            says = f"runs under {cap.says}, which allows no job at all"
         else:
             says = f"{asks}, but {cap.says} allows at most {_say(limit, limit.cap)}{_scope(cap)}"
         resubmit = Fix("user", "Cancel the job, and submit it again within the limit.", f"scancel {target(case.job)}")

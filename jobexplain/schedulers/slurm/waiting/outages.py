@@ -84,9 +84,8 @@ def nodes_out(case: Case) -> Iterator[Finding]:
     elif case.best.partition is None:
         says = f"waits for {outage.root}, which {outage.state}"
     elif left:
-        says = (
-            f"needs more than the {say_count(left, 'node')} left for it in {case.where}: {outage.named} {outage.state}"
-        )
+        says = f"cannot start because {outage.named} {outage.state}, and the {say_count(left, 'suitable node')} "
+        says += f"left in {case.where} {'is' if left == 1 else 'are'} not enough"
     else:
         only = "the only node" if len(outage.names) == 1 else "the only nodes"
         says = f"cannot start because {outage.named}, {only} of {case.where} that would do, {outage.state}"

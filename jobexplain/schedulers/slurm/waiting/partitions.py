@@ -64,10 +64,11 @@ def over_partition_limit(case: Case) -> Iterator[Finding]:
     for gate in _refusals(case, "request_unsatisfiable"):
         by_time = gate.requirement == TIME_LIMIT
         text = f"Lower the time limit to {say_duration(longest)}. The job is ended if it needs longer."
+        rule = f"{'requires' if gate.has.startswith('at least') else 'allows'} {gate.has}"
         yield case.finding(
             "request_unsatisfiable",
             "user",
-            f"can never start: it asks for {gate.needs}{' of run time' * by_time}, but {case.where} allows {gate.has}",
+            f"can never start: it asks for {gate.needs}{' of run time' * by_time}, but {case.where} {rule}",
             ["Waiting does not help.", _others(case)],
             lines=[gate.line, case.job.at("time_limit" if by_time else "nodes")],
             fixes=[

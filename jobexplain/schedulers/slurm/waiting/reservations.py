@@ -51,18 +51,21 @@ def _in_the_way(case: Case, trial: Trial, taken: Sequence[Part]) -> Finding:
     shorter = _longest_run(case, trial, known, now) if now else None
     first, seconds = shorter or (known[0], 0)
     what = f"{'maintenance ' if 'MAINT' in first.flags else ''}reservation {first.name}"
-    fix = None
-    if first.start and now and first.start > now:
+    fix = _join(case, trial, first, now) if now else None
+    if fix:
+        says = f"waits because {what} holds {nodes}, and the job does not ask for it, though you may use it"
+    elif first.start and now and first.start > now:
         run = shortest_run(job) or math.inf
         limit = "lack of a time limit" if run == math.inf else f"time limit of {say_duration(run)}"
         says = f"cannot start because its {limit} runs into {what}, which takes {nodes} at {case.when(first.start)}"
         text = f"Lower the time limit to {say_duration(seconds)}, which ends in time if it starts soon. "
-        fix = Fix("user", f"{text}The job is ended if it needs longer.", case.update(time_limit(seconds)))
+        if seconds:
+            fix = Fix("user", f"{text}The job is ended if it needs longer.", case.update(time_limit(seconds)))
     else:
         says = f"waits because {what} holds {nodes}{f' until {case.when(first.end)}' if first.end else ''}"
     return case.finding(
         "reservation",
-        "user" if seconds else "wait",
+        "user" if fix else "wait",
         says,
         [
             "Slurm starts a job only where it is sure to end before a reservation begins.",
@@ -70,10 +73,21 @@ def _in_the_way(case: Case, trial: Trial, taken: Sequence[Part]) -> Finding:
             "" if case.snapshot.now or not seconds else f"The time is counted from {now}, the latest in the input.",
         ],
         lines=[job.at("time_limit"), first.line, first.at("nodes")],
-        fixes=[fix if seconds else None, move_partition(case), Fix("wait", "Wait until the reservation has ended.")],
+        fixes=[fix, move_partition(case), Fix("wait", "Wait until the reservation has ended.")],
         confidence="likely" if "MAGNETIC" in first.flags else case.sureness,
         root=f"reservation {first.name}",
     )
+
+
+def _join(case: Case, trial: Trial, reservation: Reservation, now: datetime) -> Fix | None:
+    """A reservation for a course or a project takes only the jobs that ask for it."""
+    job, left = case.job, ((reservation.end or now) - now).total_seconds()
+    inside = [part for part in trial.in_service if part.pool.reservations & trial.reserved == {reservation.name}]
+    usable = reservation.active and reservation.admits(job.owner, job.account) and "MAINT" not in reservation.flags
+    if job.reservation or not usable or (shortest_run(job) or math.inf) > left or not trial.when_empty(inside).met:
+        return None
+    text = f"Run the job in reservation {reservation.name}, if it belongs there. `sbatch` takes `--reservation`."
+    return Fix("user", text, case.update(f"ReservationName={reservation.name}"))
 
 
 def _longest_run(

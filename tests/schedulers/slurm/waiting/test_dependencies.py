@@ -74,3 +74,15 @@ def test_a_parent_that_the_paste_lacks_is_asked_for():
     report = explained(dependent(1, "afterok:7(unfulfilled)"))
 
     assert (report.verdict.cause, report.next[0].command) == ("dependency", "scontrol show job 7")
+
+
+def test_a_delay_after_a_start_is_told_by_its_end():
+    parent = running(2, "n1", "12:00", StartTime="2026-03-01T07:50:00")
+
+    assert "that time is up at 08:20:00" in explained(dependent(1, "after:2+30(unfulfilled)"), parent).verdict.headline
+
+
+def test_a_job_that_slurm_cancelled_for_its_dependency_names_the_other_job():
+    report = explained(job(1, "DependencyNeverSatisfied", JobState="CANCELLED", Dependency="afterok:2(failed)"))
+
+    assert "because job 2, on which it depended, did not end as required" in report.verdict.headline

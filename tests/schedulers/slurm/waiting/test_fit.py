@@ -121,7 +121,7 @@ def test_drained_nodes_lead_only_when_too_few_others_would_do():
 
     assert causes(explained(job(1), *records)) == ["resources_busy"]
     assert explained(job(1, nodes=2), *records).verdict.headline == (
-        "Job 1 needs more than the 1 node left for it in partition main: n1 is drained (fan)."
+        "Job 1 cannot start because n1 is drained (fan), and the 1 suitable node left in partition main is not enough."
     )
 
 
@@ -184,6 +184,30 @@ def test_a_running_reservation_blocks_all_but_its_own_jobs():
 
     assert "reservation course holds n1 until 20:00:00" in explained(job(1), *records).verdict.headline
     assert causes(explained(job(1, "Priority", Reservation="course"), *records)) == ["priority"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "offered"),
+    [
+        ({"Users": "bo,ada"}, True),
+        ({"Accounts": "optics"}, True),
+        ({"Users": "ada", "Accounts": "plasma"}, False),
+        ({"Users": "-bo"}, False),
+        ({"Users": "ada", "end": "08:01"}, False),
+    ],
+)
+def test_a_job_that_forgot_its_owners_reservation_is_moved_into_it(fields, offered):
+    course = reservation("course", "n1", "07:00", Flags="SPEC_NODES", **fields)
+    report = explained(config(), job(1), partition("n1"), node("n1"), course)
+
+    assert ("scontrol update JobId=1 ReservationName=course" in commands(report)) == offered
+    assert (report.verdict.cause, report.verdict.action) == ("reservation", "user" if offered else "wait")
+
+
+def test_a_partitions_least_number_of_nodes_is_told_as_a_requirement():
+    report = explained(job(1, "PartitionNodeLimit", NumNodes="1-1"), partition("n[1-2]", MinNodes=2))
+
+    assert report.verdict.headline.endswith("asks for 1 node, but partition main requires at least 2.")
 
 
 def test_all_blockers_are_listed_behind_the_first():

@@ -24,6 +24,8 @@ def test_the_pause_after_a_requeue_is_told_from_a_begin_time():
     times = {"SubmitTime": "2026-03-01T08:00:00", "EligibleTime": "2026-03-01T08:02:01"}
 
     assert "was requeued" in explained(config(), job(1, "BeginTime", Restarts=1, **times)).verdict.headline
+    lost = explained(config(), job(1, "BeginTime", Restarts=1, FailedNode="n7", **times))
+    assert "was requeued when node n7 failed" in lost.verdict.headline
     assert "was told not to start before 08:02:01" in explained(config(), job(1, "BeginTime", **times)).verdict.headline
 
 

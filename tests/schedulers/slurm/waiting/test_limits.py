@@ -110,3 +110,9 @@ def test_licences_are_counted(asked, cause):
     licences = "LicenseName=cfd\n    Total=4 Used=3 Free=1 Remote=no\n"
 
     assert explained(job(1, "Priority", Licenses=asked), licences).verdict.cause == cause
+
+
+def test_an_account_that_may_run_no_job_is_said_so():
+    report = explained(job(1, "AssocGrpJobsLimit"), association("optics", GrpJobs="0(0)"))
+
+    assert report.verdict.headline == "Job 1 can never start: it runs under account optics, which allows no job at all."
