@@ -1,5 +1,6 @@
 """Accepts work: checks it, stores its row, and wakes a worker. Nothing here reaches a cluster."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -10,6 +11,7 @@ from django.http import HttpRequest
 from msgspec.structs import replace
 
 from jobexplain.collect import check_job_id
+from jobexplain.explain import explain
 from jobexplain.model.capture import Collection
 from jobexplain.model.errors import BadInput, ExplainError, TooLarge
 from jobexplain.remote.clusters import Cluster
@@ -25,6 +27,9 @@ from reports.work.wake import wake
 Files = Sequence[tuple[str, bytes]]
 
 PASTE_NAME = "pasted text"
+_VAST_RANGE = re.compile(r"\[\d{1,5}-[1-9]\d{6,}+\]")
+_OTHER_RANGE = re.compile(rf"(?!{_VAST_RANGE.pattern})\[[\d,-]++\]")
+_QUICK_TO_READ = 100_000  # characters
 
 
 class SignInNeeded(ExplainError):
@@ -36,6 +41,7 @@ def submit_upload(request: HttpRequest, files: Files, job: str = "") -> StoredRe
     row = _admit(request, job=job)
     try:
         collection = read_uploads(files)
+        _check_node_sets(collection)
     except TooLarge:
         raise
     except BadInput as error:
@@ -101,6 +107,15 @@ def spend_submission(request: HttpRequest) -> None:
 def check_may_upload(request: HttpRequest) -> None:
     if not (request.user.is_authenticated or settings.CONFIG.takes_anonymous_uploads):
         raise SignInNeeded("This server takes uploads only from those with an account.")
+
+
+def _check_node_sets(collection: Collection) -> None:
+    """Only a reader can tell a node set from other text. To keep this quick, other ranges are shrunk, and a large
+    input is left for the worker to refuse."""
+    texts = [capture.text for capture in collection.captures]
+    if sum(map(len, texts)) <= _QUICK_TO_READ and any(map(_VAST_RANGE.search, texts)):
+        shrunk = (replace(capture, text=_OTHER_RANGE.sub("[1]", capture.text)) for capture in collection.captures)
+        explain(Collection(captures=tuple(shrunk)))
 
 
 def _admit(request: HttpRequest, *, job: str, **fields: Any) -> StoredReport:

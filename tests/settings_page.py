@@ -40,6 +40,7 @@ def current_page():
         "Files in a report": limits.MOST_FILES,
         "Lines in a report": limits.MOST_LINES,
         "Characters in a line": limits.LONGEST_LINE,
+        "Nodes in a node set": limits.LARGEST_NODE_SET,
     }
     tables = {
         "service": fields_of(Config, variable_of),

@@ -112,6 +112,12 @@ def test_text_just_over_the_limit_is_refused(client):
     assert not StoredReport.objects.exists()
 
 
+@pytest.mark.parametrize(("name", "nodes", "status"), [("x", "n[1-999999999]", 413), ("x[1-999999999]", "n1", 202)])
+def test_a_node_set_over_the_limit_is_refused_but_not_text_that_looks_like_one(client, name, nodes, status):
+    squeue = f"JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n27 batch {name} alice R 0:10 1 {nodes}\n"
+    assert post(client, text=squeue).status_code == status
+
+
 def test_a_burst_of_thirty_is_allowed_and_the_allowance_comes_back(client):
     assert {post(client, text="x").status_code for _ in range(30)} == {202}
     Allowance.objects.update(restored_at=F("restored_at") + timedelta(seconds=30))  # however long the burst took
