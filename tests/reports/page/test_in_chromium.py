@@ -4,10 +4,12 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
+from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from jobexplain.model.capture import Capture, Collection
 from jobexplain.text.collected_file import write_collected
+from reports.joblists import ListedJob
 from reports.page.examples import EXAMPLES
 from tests.lab.service import Service
 
@@ -221,6 +223,21 @@ def test_markup_in_the_input_stays_text_on_the_page_and_in_the_offline_file(open
         shown.get_by_role("searchbox").fill("onerror 1040")
         expect(commands(shown)).to_have_text([f"{MARKUP} 4"])
         expect(shown.locator("main img")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("media", "width"), [("print", 720), ("screen", 800)])
+def test_commands_keep_their_room_on_paper_and_on_a_tablet(open_page, home, media, width):
+    page = open_page(f"{home}r/example-threads/", viewport={"width": width, "height": 1000})
+    page.emulate_media(media=media)
+    assert commands(page).first.bounding_box()["width"] > width / 3
+
+
+def test_a_long_job_name_leaves_its_button_on_a_phones_screen(open_page):
+    page = open_page(viewport={"width": 360, "height": 740})
+    job = ListedJob(cluster="lab", id="27", name="x" * 60, state="CANCELLED", failed=True, ended=True, when="today")
+    table = render_to_string("jobs/table.html", {"jobs": [job], "csrf_token": "unused"})
+    page.locator("main").evaluate("(main, table) => (main.innerHTML = table)", table)
+    expect(page.get_by_role("button", name="Explain job 27")).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
