@@ -68,6 +68,8 @@ _BODY = {
 api = NinjaAPI(
     title="jobexplain",
     version="1",
+    description="Submit some output or a job ID, then fetch the report until its status is `done` or `failed`. "
+    "Tokens are made on your account page.",
     urls_namespace="api",
     auth=[Token(), lambda request: request.user],  # optional here: each route decides whether it needs one
     docs=Swagger(settings={"validatorUrl": None}),
@@ -84,6 +86,8 @@ def _leave_to_django(request: HttpRequest, error: Any) -> HttpResponse:
     response={202: Accepted, frozenset({400, 401, 413, 415, 429}): Refusal},
     openapi_extra={"requestBody": _BODY},
     url_name="submit",
+    summary="Ask for a report",
+    tags=["Reports"],
 )
 def submit(request: HttpRequest) -> HttpResponse:
     """Explain some output, or look a job up. A look-up always needs a token."""
@@ -97,7 +101,13 @@ def submit(request: HttpRequest) -> HttpResponse:
     return _json(_accepted(request, row, str(row.id)), status=202)
 
 
-@api.get("/reports/{id}", response={200: Progress, frozenset({401, 404}): Refusal}, url_name="progress")
+@api.get(
+    "/reports/{id}",
+    response={200: Progress, frozenset({401, 404}): Refusal},
+    url_name="progress",
+    summary="Fetch a report",
+    tags=["Reports"],
+)
 def progress(request: HttpRequest, id: str) -> HttpResponse:
     """A report's status, and its document once it is done."""
     try:

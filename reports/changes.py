@@ -5,6 +5,7 @@ from jobexplain.model.report import Report
 
 MOST_CHANGES = 12
 NO_CHANGE = "The state and the findings are the same as before."
+NOTHING_NEW_READ = "Nothing in the added output was recognised."
 
 
 def changes_between(before: Report, after: Report) -> list[str]:
@@ -22,6 +23,12 @@ def changes_between(before: Report, after: Report) -> list[str]:
     if not changes and before.verdict.headline != after.verdict.headline:
         changes.append(f"The cause is the same. Before, it read: {before.verdict.headline}")
     return changes[:MOST_CHANGES] or [NO_CHANGE]
+
+
+def changes_by_adding(before: Report, after: Report) -> list[str]:
+    added = after.captures[len(before.captures) :]
+    unread = added and not any(capture.lines_read for capture in added)
+    return [*([NOTHING_NEW_READ] if unread else []), *changes_between(before, after)]
 
 
 def _findings(report: Report) -> dict[tuple[str | None, ...], Finding]:

@@ -7,7 +7,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from jobexplain.collect import collect
 from jobexplain.explain import explain
 from jobexplain.model.report import Report
-from reports.changes import changes_between
+from reports.changes import changes_between, changes_by_adding
 from reports.models import Status, StoredReport
 from reports.models.packing import pack
 from reports.submit import cluster_named
@@ -46,7 +46,8 @@ def _changes(row: StoredReport, owner: str, report: Report) -> list[str]:
             return []
         # Staff may check a job again that they picked from someone else's report, which its owner must not learn of.
         if not row.lane or earlier.owner == owner:
-            return [_storable(change) for change in changes_between(earlier.document, report)]
+            compare = changes_between if row.lane else changes_by_adding
+            return [_storable(change) for change in compare(earlier.document, report)]
     return []
 
 

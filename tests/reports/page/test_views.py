@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from jobexplain.catalogue import RULES
 from jobexplain.model.capture import Capture
@@ -256,6 +257,14 @@ def test_an_unfinished_report_shows_its_progress_and_has_no_other_pages(client, 
     assert '<noscript><meta http-equiv="refresh"' in page
     assert client.get(address + "status").json() == {"status": status}
     assert client.get(address + "report.json").status_code == 404
+
+
+def test_a_report_that_no_worker_takes_says_so_after_a_while(client):
+    address = StoredReport.objects.create(anonymous=True).get_absolute_url()
+    assert "No worker has taken this yet" not in client.get(address).text
+    StoredReport.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert client.get(address + "status").json() == {"status": "delayed"}
+    assert re.search('data-status="delayed".*No worker has taken this yet', client.get(address).text, re.DOTALL)
 
 
 def test_a_failed_report_says_why_and_what_to_paste(client):

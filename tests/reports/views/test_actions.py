@@ -33,6 +33,12 @@ def test_adding_output_makes_a_revision_and_leaves_the_old_report(alice):
     assert first.get_absolute_url() in page(alice, second)
 
 
+@pytest.mark.parametrize(("added", "is_unread"), [("Thanks in advance!", True), (MORE, False)], ids=["prose", "ps"])
+def test_a_revision_says_when_nothing_that_was_added_could_be_read(alice, added, is_unread):
+    revision = row_of(act(alice, row_of(alice.post("/upload", {"text": PS})), "add", text=added))
+    assert ("Nothing in the added output was recognised." in page(alice, revision)) == is_unread
+
+
 def test_what_staff_add_to_a_users_report_is_not_shown_to_that_user(alice, staff):
     revision = row_of(act(staff, stored(), "add", text=PS.replace("alice", "bob")))
     assert alice.get(revision.get_absolute_url()).status_code == 404

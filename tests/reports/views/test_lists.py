@@ -105,6 +105,11 @@ def test_staff_open_anyones_list_and_that_is_logged_once(staff, asked):
     assert staff.get("/jobs?user=a;b").status_code == 400
 
 
+def test_a_look_up_that_failed_is_not_listed_as_a_job_that_failed(alice):
+    stored(status="failed", cause="", headline="", error="The cluster did not answer.")
+    assert '<span class="tag">no report</span>' in alice.get("/reports").text
+
+
 def test_users_find_only_their_own_reports(alice):
     own, others = stored(), stored(owner="bob", ticket="RT-1")
     assert found_reports(alice) == [own]
