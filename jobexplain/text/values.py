@@ -38,6 +38,12 @@ def parse_duration(text: str | None, bare_unit: float = 1) -> float | None:
     return sum(float(amount.replace(",", ".")) * _UNIT_SECONDS[unit] for amount, unit in _SPELLED.findall(text))
 
 
+def parse_spent(text: str | None) -> float | None:
+    """Seconds that have passed or were used. Unlike a limit, these are never `UNLIMITED`."""
+    seconds = parse_duration(text)
+    return None if seconds == math.inf else seconds
+
+
 def parse_size(text: str | None, bare_unit: str = "b") -> int | None:
     """Bytes in `4000M`, `1.5g` or `8.90 GB`, by powers of 1024. A bare number counts `bare_unit`s."""
     if not text or not (size := _SIZE.fullmatch(text)):

@@ -127,3 +127,12 @@ def test_a_long_json_document_is_read_and_leaves_the_output_around_it_to_its_rea
 def test_a_remark_behind_an_arrow_is_no_column_and_no_argument():
     nodes = nodes_of("PID STAT COMMAND  <-- on the node\n7 S solve -n 4 <=== this one\n8 S R -e x <- 1")
     assert [node.process.command for node in nodes.values()] == ["solve -n 4", "R -e x <- 1"]
+
+
+@pytest.mark.parametrize(("core_time", "elapsed"), [("UNLIMITED", "01:00:00"), ("04:00:00", "UNLIMITED")])
+def test_a_time_spent_is_never_unlimited(core_time, elapsed):
+    report = report_of(
+        "Job ID: 7\nState: COMPLETED (exit code 0)\nCores: 4\nCPU Utilized: 00:01:00\n"
+        f"CPU Efficiency: 0.4% of {core_time} core-walltime\nJob Wall-clock time: {elapsed}"
+    )
+    assert (report.verdict.cause == "job_idle") == (elapsed != "UNLIMITED")

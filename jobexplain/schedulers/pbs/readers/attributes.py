@@ -6,7 +6,7 @@ from typing import Any
 from jobexplain.model.capture import Line
 from jobexplain.schedulers.pbs.facts import PHASES, Chunk, PbsJob
 from jobexplain.text.dates import parse_time
-from jobexplain.text.values import parse_duration, parse_int, parse_size
+from jobexplain.text.values import parse_duration, parse_int, parse_size, parse_spent
 
 Attributes = dict[str, tuple[str, Line]]  # by name in lower case
 
@@ -38,12 +38,12 @@ _FIELDS: dict[str, tuple[Any, str]] = {
     "submitted": (parse_time, "ctime qtime"),
     "started": (parse_time, "stime start_time"),
     "ended": (parse_time, "obittime comp_time"),
-    "elapsed": (parse_duration, "resources_used.walltime"),
+    "elapsed": (parse_spent, "resources_used.walltime"),
     "time_limit": (parse_duration, "resource_list.walltime"),
     "cpus": (parse_int, "resource_list.ncpus resource_list.procs"),
     "memory": (parse_size, "resource_list.mem"),
     "gpus": (parse_int, "resource_list.ngpus"),
-    "cpu_seconds": (parse_duration, "resources_used.cput"),
+    "cpu_seconds": (parse_spent, "resources_used.cput"),
     "stdout": (lambda path: path.partition(":")[2] or path, "output_path"),
     "stderr": (lambda path: path.partition(":")[2] or path, "error_path"),
     "comment": (str, "comment sched_hint"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.states import full_state, has_failed, phase_of
 from jobexplain.text.block import Block, reader
-from jobexplain.text.values import parse_duration, parse_int
+from jobexplain.text.values import parse_int, parse_spent
 
 _SUBJECT = re.compile(
     r"(?:SLURM|Slurm) (?:Array (?:Task|Summary) )?Job_id=(?P<id>\d{1,10}(?:[_+]\d{1,10})?)(?:_\*)?(?: \(\d++\))? "
@@ -30,6 +30,6 @@ def read_mail(block: Block) -> Iterator[SlurmJob]:
                 state=state,
                 phase=phase_of(state),
                 failed=has_failed(state),
-                elapsed=parse_duration(subject["elapsed"]),
+                elapsed=parse_spent(subject["elapsed"]),
                 exit_code=parse_int(subject["code"]),
             )

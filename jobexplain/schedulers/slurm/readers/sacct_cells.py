@@ -10,7 +10,7 @@ from jobexplain.schedulers.slurm.tres import parse_tres
 from jobexplain.text.dates import parse_time
 from jobexplain.text.nodesets import expand
 from jobexplain.text.tables import Row
-from jobexplain.text.values import parse_duration, parse_int, parse_size
+from jobexplain.text.values import parse_duration, parse_int, parse_size, parse_spent
 
 _CANCELLER = re.compile(r"CANCELLED by (\S*\w)")
 
@@ -45,13 +45,13 @@ def job_of(row: Row, job_id: str | None, has_steps: bool) -> SlurmJob:
         submitted=parse_time(get("SUBMIT")),
         started=parse_time(get("START")),
         ended=parse_time(get("END")),
-        elapsed=parse_duration(get("ELAPSED") or get("ELAPSEDRAW")),
+        elapsed=parse_spent(get("ELAPSED") or get("ELAPSEDRAW")),
         time_limit=parse_duration(get("TIMELIMIT") or get("TIMELIMITRAW"), 60),
         hosts=expand(get("NODELIST")) or None,
         failed_node=get("FAILEDNODE") or None,
         nodes=nodes,
         cpus=cpus,
-        cpu_seconds=parse_duration(get("TOTALCPU")) or None if has_steps and phase == "ended" else None,
+        cpu_seconds=parse_spent(get("TOTALCPU")) or None if has_steps and phase == "ended" else None,
         work_dir=_whole(get("WORKDIR")),
         stdout=_whole(get("STDOUT")),
         stderr=_whole(get("STDERR")),
@@ -62,7 +62,7 @@ def job_of(row: Row, job_id: str | None, has_steps: bool) -> SlurmJob:
 def step_of(row: Row, job_id: str | None, step: str) -> JobStep:
     get = row.cells.get
     exit_code, signal = _status(row)
-    tasks, mean = parse_int(get("NTASKS")), parse_duration(get("AVECPU"))
+    tasks, mean = parse_int(get("NTASKS")), parse_spent(get("AVECPU"))
     return JobStep(
         line=row.line,
         job=job_id,
@@ -74,7 +74,7 @@ def step_of(row: Row, job_id: str | None, step: str) -> JobStep:
         hosts=expand(get("NODELIST")) or None,
         nodes=_nodes(row),
         tasks=tasks,
-        cpu_seconds=parse_duration(get("TOTALCPU")) or (mean * tasks if mean is not None and tasks else None),
+        cpu_seconds=parse_spent(get("TOTALCPU")) or (mean * tasks if mean is not None and tasks else None),
         max_rss=parse_size(get("MAXRSS")),
     )
 

@@ -9,7 +9,7 @@ from jobexplain.schedulers.slurm.ids import JOB_ID
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.states import full_state, has_failed, phase_of
 from jobexplain.text.block import Block, reader
-from jobexplain.text.values import parse_duration, parse_int, parse_size
+from jobexplain.text.values import parse_int, parse_size, parse_spent
 
 _MEASURES = ("CPU Utilized", "CPU Efficiency", "Job Wall-clock time", "Memory Utilized", "Memory Efficiency")
 _LABELS = ("Job ID", "Array Job ID", "Cluster", "User/Group", "State", "Nodes", "Cores", "Cores per node", *_MEASURES)
@@ -53,12 +53,12 @@ def _job(record: _Record, asked_for: str | None) -> SlurmJob:
     task = _text(record, "Array Job ID") if re.fullmatch(JOB_ID, _text(record, "Array Job ID")) else None
     nodes = parse_int(_text(record, "Nodes")) or (1 if "Cores" in record else None)
     per_node = parse_int(_text(record, "Cores") or _text(record, "Cores per node"))
-    elapsed = parse_duration(_text(record, "Job Wall-clock time"))
-    core_time = parse_duration(after_of("CPU Efficiency").partition(" ")[0])
+    elapsed = parse_spent(_text(record, "Job Wall-clock time"))
+    core_time = parse_spent(after_of("CPU Efficiency").partition(" ")[0])
     cpus = round(core_time / elapsed) if core_time and elapsed else nodes and per_node and nodes * per_node
     # seff prints zeros until a step has ended, and where the cluster measures nothing.
     peak = parse_size(_text(record, "Memory Utilized").partition(" (")[0]) or None
-    cpu_seconds = parse_duration(_text(record, "CPU Utilized"))
+    cpu_seconds = parse_spent(_text(record, "CPU Utilized"))
     return SlurmJob(
         line=next(iter(record.values()))[1],
         field_lines={name: record[label][1] for name, label in _FIELDS.items() if label in record},

@@ -14,7 +14,7 @@ from jobexplain.schedulers.slurm.tres import gres_in, parse_gres, parse_tres
 from jobexplain.text.block import Block, reader
 from jobexplain.text.dates import parse_time
 from jobexplain.text.nodesets import expand
-from jobexplain.text.values import parse_duration, parse_int, parse_size
+from jobexplain.text.values import parse_duration, parse_int, parse_size, parse_spent
 
 _AFTER_NAME = re.compile(r"(?<!\S)(?:UserId=\S++(?: GroupId=|$)|HetJobIdSet=[\d,-]++(?!\S))")
 _AFTER_TEXT = before(
@@ -110,7 +110,7 @@ def _job(record: Record, job_id: str | None) -> SlurmJob:
         restarts=parse_int(get("Restarts")),
         exit_code=parse_int(exit_code) if ended else None,
         signal=parse_int(signal) if ended else None,
-        elapsed=parse_duration(get("RunTime")),
+        elapsed=parse_spent(get("RunTime")),
         submitted=parse_time(get("SubmitTime")),
         eligible=parse_time(get("EligibleTime")),
         evaluated=parse_time(get("LastSchedEval")),

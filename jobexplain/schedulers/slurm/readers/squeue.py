@@ -16,7 +16,7 @@ from jobexplain.text.dates import parse_time
 from jobexplain.text.layout import INTEGER, TEXT, WORD, Layout
 from jobexplain.text.nodesets import expand
 from jobexplain.text.tables import Row, TableFormat
-from jobexplain.text.values import parse_duration, parse_int, parse_size
+from jobexplain.text.values import parse_duration, parse_int, parse_size, parse_spent
 
 _DURATION = r"(?:\d[\d:-]*+|UNLIMI\w*+|INVALID|NOT_SET|Partition\w*+|N/A)"
 _BRACKETED = r"\((?:[^()]++|\([^()]*+\)?)*+\)?"
@@ -117,7 +117,7 @@ def _job(row: Row) -> SlurmJob | None:
         restarts=parse_int(get("RESTART_COUNT")),
         submitted=parse_time(get("SUBMIT_TIME")),
         eligible=parse_time(get("ELIGIBLE_TIME")),
-        elapsed=parse_duration(get("TIME")),
+        elapsed=parse_spent(get("TIME")),
         hosts=None if fields["phase"] == "waiting" else expand(place) or None,
         master_host=next(iter(expand(get("EXEC_HOST"))), None),
         work_dir=get("WORK_DIR"),
