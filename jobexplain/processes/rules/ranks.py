@@ -24,7 +24,7 @@ from jobexplain.processes.rules.judging import (
 )
 from jobexplain.processes.usage import Use, got
 from jobexplain.processes.workload import Site, Workload, state_of
-from jobexplain.text.phrases import say_duration, say_share
+from jobexplain.text.phrases import say_count, say_duration, say_share
 
 _FEWEST_WITHOUT_LAUNCHER = 4
 _WIDEST_PID_GAP = 200  # each rank's threads take IDs too
@@ -156,7 +156,8 @@ def uneven_ranks(workload: Workload) -> Iterator[Finding]:
                 ),
                 Fix(
                     "user",
-                    f"If it cannot be split further, {max(round(figure * len(ranks)), 1)} would do about as much.",
+                    "If it cannot be split further, "
+                    f"{say_count(max(round(figure * len(ranks)), 1), 'process', 'processes')} would do about as much.",
                 ),
             ),
             wasted_core_hours=wasted(workload, workload.cpus and min(workload.cpus, len(ranks)) * (1 - figure)),

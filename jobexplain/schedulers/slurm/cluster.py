@@ -52,6 +52,7 @@ class Reservation(Named, frozen=True, kw_only=True):
     flags: tuple[str, ...] = ()
     users: tuple[str, ...] = ()
     accounts: tuple[str, ...] = ()
+    licenses: str | None = None
 
     def admits(self, user: str | None, account: str | None) -> bool:
         """Only by name: a group, a parent account or a list of those who are kept out may admit more."""

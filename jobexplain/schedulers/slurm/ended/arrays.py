@@ -99,7 +99,7 @@ def _failures(snapshot: Snapshot, array_id: str, tasks: Sequence[SlurmJob], grou
         confidence="likely",
         action="admin" if node else "user",
         title=f"{share}{gathered}." if node else f"{share}: {causes}.",
-        detail=" ".join([counts, *(f"Tasks {_indexes(of)} {words}{_where(of)}." for (_, words), of in ranked[:10])]),
+        detail=" ".join([counts, *(f"{_say_tasks(of)} {words}{_where(of)}." for (_, words), of in ranked[:10])]),
         evidence=snapshot.cite(
             *(members[0].at("state") for _, members in ranked), *(t.at("state") for t in failed[:6])
         ),
@@ -134,6 +134,10 @@ def _where(tasks: Sequence[SlurmJob]) -> str:
 
 def _count(tasks: Iterable[SlurmJob]) -> int:
     return sum(sum(map(len, array_tasks(task.id or ""))) or 1 for task in tasks)
+
+
+def _say_tasks(tasks: Iterable[SlurmJob]) -> str:
+    return f"{'Task' if _count(tasks) == 1 else 'Tasks'} {_indexes(tasks)}"
 
 
 def _indexes(tasks: Iterable[SlurmJob]) -> str:

@@ -40,6 +40,7 @@ _SIGNALS = {
     24: "which means that it passed a limit on CPU time",
     25: "which means that it passed a limit on file size",
 }
+_FIT_THE_STEP = Fix("user", "Give `srun` no more tasks, CPUs, memory or GPUs than the `#SBATCH` lines ask for.")
 
 
 @rule("slurm.exit-code", "The job's script failed")
@@ -57,9 +58,11 @@ def exit_code(snapshot: Snapshot) -> Iterator[Finding]:
         steps = failed_steps(snapshot, job)
         tasks = logged(snapshot, job, "task exited", "task killed", "step refused")
         said = f"srun reported: `{tasks[0].line.text.strip()[:200]}`." if tasks else None
+        refusal = next((entry.value for entry in tasks if entry.kind == "step refused"), None)
+        why = f" because srun could not start its step: {say_quotation(refusal)}" if refusal else say_status(job)
         at_once = (
             "It failed in the second in which it started. If it left no output file, the node could not write one."
-            if job.elapsed == 0 and job.exit_code == 1
+            if job.elapsed == 0 and job.exit_code == 1 and not tasks
             else None
         )
         yield tell(
@@ -68,10 +71,13 @@ def exit_code(snapshot: Snapshot) -> Iterator[Finding]:
             "exit_code",
             ending.confidence,
             "user",
-            f"failed{on_hosts(job)}{after_running(job)}{say_status(job) or ', and this output does not show why'}",
+            f"failed{on_hosts(job)}{after_running(job)}{why or ', and this output does not show why'}",
             (job.at("exit_code"), job.at("hosts"), *(fact.line for fact in (*steps[:3], *tasks[:3]))),
             detail=sentences((steps and say_step(steps[0])) or None, said, at_once, usage.arithmetic()),
-            fixes=(Fix("user", "Read the end of its output, and mend what that names.", tail_of(job)),),
+            fixes=(
+                *([_FIT_THE_STEP] if refusal else []),
+                Fix("user", "Read the end of its output, and mend what that names.", tail_of(job)),
+            ),
             next=(
                 *unread_output(snapshot, job),
                 *(() if steps_of(snapshot, job) else accounting_steps(snapshot, job)),

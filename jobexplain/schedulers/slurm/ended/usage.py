@@ -48,7 +48,7 @@ class Usage:
             each = " for each node" if (job.nodes or 1) > 1 else ""
             sizes = f"{say_size(self.peak or 0)} of {say_size(self.memory or 0)}"
             parts.append(f"Memory efficiency: a peak of {sizes}{each} = {say_share(share)}.")
-        if (share := self.time_share) is not None and share < 1:
+        if (share := self.time_share) is not None and share < 1 and (job.elapsed or job.hosts):
             times = f"{say_duration(job.elapsed or 0)} of {say_duration(job.time_limit or 0)}"
             parts.append(f"Time efficiency: {times} = {say_share(share)}.")
         return " ".join(parts)

@@ -103,6 +103,7 @@ def read_reservations(block: Block) -> Iterator[Reservation]:
                 flags=_names(get("Flags")) or (),
                 users=_names(get("Users")) or (),
                 accounts=_names(get("Accounts")) or (),
+                licenses=get("Licenses"),
             )
 
 

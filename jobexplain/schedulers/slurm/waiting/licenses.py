@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.snapshot import Snapshot, derived
-from jobexplain.schedulers.slurm.cluster import License
+from jobexplain.schedulers.slurm.cluster import License, Reservation
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.placement.holders import latest_end, running_jobs
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker, target
@@ -21,9 +21,13 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
 
     It can start when the jobs that hold them end. If it asks for more than the cluster has, it never starts.
     """
-    asked = _requested(case.job)
+    asked = _listed(case.job.licenses)
     known = ((case.snapshot.get(License, name), count) for name, count in asked.items())
-    short = [(found, count) for found, count in known if found and found.free is not None and found.free < count]
+    short = [
+        (found, count)
+        for found, count in known
+        if found and found.free is not None and found.free - sum(_set_aside(case, found).values()) < count
+    ]
     if "|" in (case.job.licenses or ""):  # any one will do
         short = sorted(short, key=lambda pair: pair[1] > (pair[0].total or 0))[: len(short) == len(asked)]
     for found, count in short:
@@ -42,6 +46,9 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
                 root=f"licence {found.name}",
             )
             continue
+        if (found.free or 0) >= count:
+            yield _reserved(case, found, needs)
+            continue
         jobs = _holders(case.snapshot).get(found.name, [])
         end = latest_end(case.snapshot, jobs[0]) if jobs else None
         taken = "the only one is" if total == 1 else f"{total - (found.free or 0)} of the {total} are"
@@ -59,14 +66,38 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
         )
 
 
-def _requested(job: SlurmJob) -> dict[str, int]:
-    return {name: int(count or 1) for name, count in _REQUEST.findall(job.licenses)} if job.licenses else {}
+def _reserved(case: Case, license_: License, needs: str) -> Finding:
+    """Slurm lists reserved licences as free."""
+    name, count = next(iter(_set_aside(case, license_).items()))
+    reservation = case.snapshot.get(Reservation, name)
+    until = f" until {case.when(reservation.end)}" if reservation and reservation.end else ""
+    return case.finding(
+        "license",
+        "wait",
+        f"needs {needs}, but reservation {name} keeps {count} of the {license_.total}{until}",
+        ["If you just wait, it can start when the reservation ends, or when other jobs give enough back."],
+        lines=[case.job.at("licenses"), license_.at("total"), reservation.line if reservation else None],
+        fixes=[Fix("wait", "Wait for the licences to come free.", "scontrol show reservation")],
+        confidence="likely",
+        root=f"licence {license_.name}",
+    )
+
+
+def _set_aside(case: Case, license_: License) -> dict[str, int]:
+    """How many each running reservation keeps from the job. Its own jobs may use them, so Slurm must agree."""
+    reservations = case.snapshot.all(Reservation) if case.shown == "license" else ()
+    others = (other for other in reservations if other.active and other.name != case.job.reservation)
+    return {other.name: count for other in others if (count := _listed(other.licenses).get(license_.name))}
+
+
+def _listed(licenses: str | None) -> dict[str, int]:
+    return {name: int(count or 1) for name, count in _REQUEST.findall(licenses or "")}
 
 
 @derived
 def _holders(snapshot: Snapshot) -> dict[str, list[SlurmJob]]:
     holders: dict[str, list[SlurmJob]] = {}
     for job in running_jobs(snapshot):
-        for name in _requested(job):
+        for name in _listed(job.licenses):
             holders.setdefault(name, []).append(job)
     return holders

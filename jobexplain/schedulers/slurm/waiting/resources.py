@@ -45,7 +45,7 @@ def busy(case: Case) -> Iterator[Finding]:
     yield case.finding(
         "resources_busy",
         "wait",
-        f"needs {needs}{_choice(trial)} in {case.where}, but {lacks}",
+        f"needs {needs}{_choice(trial, _short(case.snapshot, trial))} in {case.where}, but {lacks}",
         [
             "If you just wait, it can start once running jobs have made room, which may be before their time limits.",
             f"Also suited, but out of service: {say_pools(case.snapshot, out)}." if out else "",
@@ -83,11 +83,14 @@ def other_component(case: Case) -> Iterator[Finding]:
             return
 
 
-def _choice(trial: Trial) -> str:
+def _choice(trial: Trial, short: tuple[str, ...]) -> str:
     """What keeps the job from nodes that may well have room."""
     if trial.demand.required:
         return f" ({say_list(trial.demand.required)}, by name)"
-    return f" with the feature `{trial.demand.features}`" if trial.demand.features else ""
+    if trial.demand.features:
+        return f" with the feature `{trial.demand.features}`"
+    spare = [say_need(name, amount) for name, amount in trial.demand.gres_per_node if name not in short]
+    return f" that also has {say_list(spare)} free" if spare and trial.demand.max_nodes == 1 else ""
 
 
 @derived

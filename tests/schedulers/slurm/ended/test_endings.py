@@ -179,3 +179,12 @@ def test_a_fault_in_setting_up_the_node_is_quoted():
 def test_a_job_that_was_cancelled_in_the_queue_never_started(nodes, moments):
     text = sacct("JobID State Start End NodeList", f"27 CANCELLED 2025-03-01T10:00:00 2025-03-01T10:00:00 {nodes}")
     assert [moment.text for moment in report_of(text).timeline] == moments
+
+
+def test_a_step_that_srun_refused_is_the_headline():
+    said = "srun: error: Unable to create step for job 7: More processors requested than permitted"
+    report = report_of(f"JobID|State|ExitCode|Elapsed\n7|FAILED|1:0|00:00:00\n\n{said}\n")
+    assert report.verdict.headline.endswith(
+        "srun could not start its step: `More processors requested than permitted`."
+    )
+    assert "no output file" not in report.findings[0].detail

@@ -210,6 +210,13 @@ def test_a_partitions_least_number_of_nodes_is_told_as_a_requirement():
     assert report.verdict.headline.endswith("asks for 1 node, but partition main requires at least 2.")
 
 
+def test_free_gpus_without_a_free_cpu_are_told_as_such():
+    asks = job(1, cpus=1, TresPerNode="gres:gpu:1")
+    report = explained(config(), asks, partition("n[1-2]"), node("n1", 8, **GPUS), node("n2"))
+
+    assert "needs 1 CPU on one node that also has 1 GPU free in partition main" in report.verdict.headline
+
+
 def test_all_blockers_are_listed_behind_the_first():
     report = explained(job(1, "JobHeldUser", Priority=0), partition("n1", State="DOWN"), node("n1", State="DOWN*"))
 

@@ -10,6 +10,7 @@ from tests.schedulers.slurm.records import (
     node,
     partition,
     qos,
+    reservation,
     running,
 )
 
@@ -116,3 +117,13 @@ def test_an_account_that_may_run_no_job_is_said_so():
     report = explained(job(1, "AssocGrpJobsLimit"), association("optics", GrpJobs="0(0)"))
 
     assert report.verdict.headline == "Job 1 can never start: it runs under account optics, which allows no job at all."
+
+
+@pytest.mark.parametrize(("start", "named"), [("07:00", True), ("19:00", False)])
+def test_licences_that_a_running_reservation_keeps_are_not_free(start, named):
+    kept = reservation("course", "n9", start, Flags="LICENSE_ONLY", Licenses="cfd:3")
+    licences = "LicenseName=cfd\n    Total=4 Used=0 Free=4 Remote=no\n"
+    verdict = explained(config(), job(1, "Licenses", Licenses="cfd:2"), licences, kept).verdict
+
+    assert verdict.cause == "license"
+    assert ("reservation course keeps 3 of the 4 until 20:00:00" in verdict.headline) == named
