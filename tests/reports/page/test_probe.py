@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from jobexplain.model.findings import Step
 from jobexplain.model.report import HostEntry
+from jobexplain.processes.owner_command import owner_command
 from jobexplain.processes.probe import probe_script
 from jobexplain.schedulers.registry import SCHEDULERS
 from tests.documents import document, finding
@@ -33,3 +35,10 @@ def test_text_that_is_no_job_id_stays_text_in_the_command(client):
     report = document(finding(job="$(reboot)"), hosts=(HostEntry(name="n1", processes=(), error="Refused."),))
     (line,) = commands(section(client.get(address_of(report)), "next"))
     assert line.count("reboot") == line.count(" -j '$(reboot)' ") > 0
+
+
+def test_the_probes_command_is_given_once_with_the_line_that_fetches_it(client):
+    run = owner_command("slurm", "27", ())
+    report = document(next=(Step(run, "It lists the processes."), Step("sinfo", "It lists the nodes.")))
+    steps = section(client.get(address_of(report)), "next")
+    assert (html.unescape(steps).count(run), len(commands(steps)), "sinfo" in steps) == (1, 1, True)
