@@ -68,6 +68,7 @@ def complaints(snapshot: Snapshot) -> Iterator[Finding]:
     own = [job.id for job in jobs if job.scheduler == complaint.scheduler]
     job_id = own[0] if len(own) == 1 else None if jobs else complaint.job
     said = say_quotation(complaint.message)
+    unquoted = complaint.message and "{message}" not in meaning.says
     filled = meaning.filled({"message": said}, {"job": job_id or "JOBID"})
     yield Finding(
         cause=meaning.cause,
@@ -77,7 +78,7 @@ def complaints(snapshot: Snapshot) -> Iterator[Finding]:
         confidence="possible",
         action=meaning.action,
         title=f"{filled.says}.",
-        detail=meaning.detail if "{message}" in meaning.says else f"The message is {said}. {meaning.detail}",
+        detail=f"The message is {said}. {meaning.detail}" if unquoted else meaning.detail,
         evidence=snapshot.cite(complaint.line),
         fixes=filled.fixes,
         next=filled.next,

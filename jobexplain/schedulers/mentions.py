@@ -5,7 +5,10 @@ import re
 from jobexplain.text.block import Block
 
 _ID = r"(\d{1,10}+(?:_\d{1,10}+)?+)(?![\w,-]\d)"
-_AFTER_A_KEY = r"(?:\b(?:JobI[dD]=|StepId=|show job (?:-\w++ )?|seff |qstat -x?f )| -j ?|/job0*+(?=\d++/slurm_script))"
+_AFTER_A_KEY = (
+    r"(?:\b(?:JobI[dD]=|StepId=|show job (?:-\w++ )?|seff |qstat -x?f |check(?:ing )?job (?:-v )*+)"
+    r"| -j ?|/job0*+(?=\d++/slurm_script))"
+)
 # In a sentence, a small number after "job" is seldom an ID.
 _IN_A_SENTENCE = r"\b[Jj]ob(?:[ _-]?(?:[Ii][Dd]s?|number))?:? [#`']?(?=\d{3})"
 _MENTION = re.compile(rf"(?:{_AFTER_A_KEY}|{_IN_A_SENTENCE}){_ID}")

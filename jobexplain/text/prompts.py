@@ -9,7 +9,7 @@ from jobexplain.text.prose import is_prose
 
 _USER_AT_HOST = r"[\w.-]{1,64}(?:@|[ _]at[ _])(?P<host>[\w.-]{1,253}+)"
 _SURE_PROMPT = re.compile(
-    r" {0,8}(?:\([\w./-]{1,60}\) ?)?(?:\[[\d: /-]{5,24}\] ?)?(?:"
+    r" {0,8}(?:\([\w./-]{1,60}\)[ -]?)?(?:\[[\d: /-]{5,24}\] ?)?(?:"
     r"\[(?P<bracketed>[^\n$#]{1,300})\] ?[$#%>]"
     rf"|{_USER_AT_HOST}(?:[: ][^$#%>]{{0,300}}+)?[$#%>]"
     r"|-?(?:ba|z|tc|k)?sh-[\d.]{1,8}[$#]|PS [^>]{1,200}>|\$>?|❯"
@@ -57,9 +57,9 @@ def _is_known(command: str, programs: Collection[str]) -> bool:
 
 def _is_bare_command(text: str) -> bool:
     """Not "top - 14:50:07 up", a table's row, or "squeue shows this"."""
-    if re.match(r"\S+ (?:- |\d+ |output|shows|says|gives)", text) or "  " in text:
+    if re.match(r"\S+ (?:- |\d+ |output|shows|says|gives)", text):
         return False
-    return " -" in text or not is_prose(text)
+    return bool(re.match(r"\S++ ++-{1,2}[a-zA-Z]", text)) or ("  " not in text and (" -" in text or not is_prose(text)))
 
 
 def _unwrapped(command: str, host: str | None = None) -> Prompt:

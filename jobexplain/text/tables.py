@@ -17,6 +17,7 @@ _RULER = re.compile(r"[\s|+:]*+[-=_─]{3}[-=_─\s|+:]*+")
 _SEPARATORS = re.compile(r'[\s|;,"]++')
 _DELIMITERS = ('","', '";"', "|", ";", ",")
 _TITLE = re.compile(r"\s*+(?:[A-Z%][^\d=]*+)?")
+_ONLY_DASHES = re.compile(r"\s*+\S++(?: ++-){4,}+")  # fits any columns, so it tells of none
 _FIGURE = re.compile(r"\d")
 _LONGEST_HEADER = 4000
 _MOST_WRAPS = 4
@@ -172,7 +173,7 @@ class _Scan:
                 self.layout = None
             elif row := self._row(layout):
                 return row
-        if self.candidates and self.any_opening.match(text):
+        if self.candidates and self.any_opening.match(text) and not _ONLY_DASHES.fullmatch(text):
             for candidate in self.candidates:
                 if candidate is not layout and (row := self._row(candidate, known=False)):
                     self.layout = candidate

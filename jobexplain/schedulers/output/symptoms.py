@@ -142,7 +142,8 @@ SYMPTOMS = (
         name="permission",
         pattern=re.compile(
             rf"{_IN_SCRIPT}(?:cannot create )?([^:]++): Permission denied|\[Errno 13\] Permission denied: '([^']++)'"
-            r"|execve\(\): ([^:]++): Permission denied|cannot [a-z ]{4,20}[‘']([^’']++)[’'][a-z ]*+: Permission denied"
+            r"|execve\(\): (?!\S*/slurm_script)([^:]++): Permission denied"
+            r"|cannot [a-z ]{4,20}[‘']([^’']++)[’'][a-z ]*+: Permission denied"
         ),
         says="permission to use `{}` was denied",
         remedy="Check its owner and mode, and those of its folders. A program needs `chmod +x`.",

@@ -101,6 +101,15 @@ class Refusal(Fact, frozen=True, kw_only=True):
     text: str
 
 
+class PbsQueue(Fact, frozen=True, kw_only=True):
+    name: str
+    started: bool  # its jobs may run
+
+    @property
+    def key(self) -> Hashable:
+        return self.name
+
+
 class PbsNode(Fact, frozen=True, kw_only=True):
     name: str
     state: str | None = None

@@ -12,6 +12,7 @@ from jobexplain.text.phrases import say_size
 
 _TAKEN = ("job-exclusive", "job-busy", "resv-exclusive", "busy")
 _MOST_REQUESTS = 50
+_ANY_NODE = Chunk(1, None, None, None)  # for a job whose request is not shown
 
 
 def fit_tables(snapshot: Snapshot, job: Job) -> Iterator[FitTable]:
@@ -21,14 +22,14 @@ def fit_tables(snapshot: Snapshot, job: Job) -> Iterator[FitTable]:
 
 def fit_of(snapshot: Snapshot, job: PbsJob) -> Fit | None:
     """Only the first kinds of request are tested, so that a long paste does not cost jobs times nodes."""
-    if not job.chunk or not snapshot.all(PbsNode) or (job.chunk, job.queue) not in _first_requests(snapshot):
+    if not snapshot.all(PbsNode) or (job.chunk, job.queue) not in _first_requests(snapshot):
         return None
-    return _fit(snapshot, job.chunk, job.queue, bool(job.scattered))
+    return _fit(snapshot, job.chunk or _ANY_NODE, job.queue, bool(job.scattered))
 
 
 @derived
 def _first_requests(snapshot: Snapshot) -> list[tuple[Chunk | None, str | None]]:
-    waiting = (job for job in snapshot.all(PbsJob) if job.phase == "waiting" and job.chunk)
+    waiting = (job for job in snapshot.all(PbsJob) if job.phase == "waiting")
     return list(dict.fromkeys((job.chunk, job.queue) for job in waiting))[:_MOST_REQUESTS]
 
 

@@ -7,7 +7,7 @@ from jobexplain.schedulers.pbs.placement import fit_tables
 from jobexplain.schedulers.pbs.readers.logs import read_logs
 from jobexplain.schedulers.pbs.readers.messages import read_messages
 from jobexplain.schedulers.pbs.readers.nodes import read_node_rows
-from jobexplain.schedulers.pbs.readers.qstat import read_qstat
+from jobexplain.schedulers.pbs.readers.qstat import read_qstat, read_queues
 from jobexplain.schedulers.pbs.readers.records import read_records
 from jobexplain.schedulers.pbs.rules.cluster import nodes_out, refused
 from jobexplain.schedulers.pbs.rules.ended import ended
@@ -27,7 +27,7 @@ def _next_steps(job_id: str | None) -> list[Step]:
 SCHEDULER = Scheduler(
     name="pbs",
     title="PBS",
-    readers=(read_logs, read_records, read_qstat, read_messages, read_node_rows),
+    readers=(read_logs, read_records, read_qstat, read_queues, read_messages, read_node_rows),
     complaints=COMPLAINTS,
     rules=(queued, held, running, ended, refused, nodes_out),
     links=links,

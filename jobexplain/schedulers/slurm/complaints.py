@@ -26,6 +26,14 @@ def _reported(cause: Cause, what: str, remedy: str) -> Meaning:
     return Meaning(cause, "user", says, "Slurm's own record says more.", (Fix("user", remedy),), (_ACCOUNTING,))
 
 
+EMPTY_QUEUE = Meaning(
+    "unknown",
+    "user",
+    "The queue shows no job, most likely because the job has already ended",
+    "`squeue` forgets a job minutes after its end, and a job that fails at once may never be seen there.",
+    next=(Step("sacct -X -S now-2days -o JobID,JobName,State,ExitCode,End", "It shows how your last jobs ended."),),
+)
+
 COMPLAINTS = {
     r"Munge decode failed: (?:Expired|Rewound) credential": _node_fault(
         "Slurm's hosts reject each other's messages because their clocks differ, so no job starts on those nodes",
@@ -60,7 +68,7 @@ COMPLAINTS = {
         "slurmd -D -vv",
     ),
     r"Something is wrong with the boot of the nodes|Nodes \S++ are still not ready": _node_fault(
-        "The job got its nodes, but they did not become ready in time",
+        "The job got its nodes, but they did not become ready in time: {message}",
         "They did not boot, or their prolog hangs.",
         "Read the log of the resume program, and the nodes' slurmd log.",
     ),
@@ -71,6 +79,13 @@ COMPLAINTS = {
         "Slurm's controller found that it cannot run a job as it was asked for: {message}",
         "Waiting does not help.",
         next=(Step("sbatch --test-only -v SCRIPT", "It gives Slurm's answer to the request, and submits nothing."),),
+    ),
+    r"Invalid MPI type '\w++'|cannot (?:find mpi plugin|create mpi context) for \S++": Meaning(
+        "launch_failed",
+        "user",
+        "`srun` started nothing, because this Slurm lacks the MPI plugin that was asked for: {message}",
+        "The plugins' names change when Slurm or PMIx is upgraded.",
+        (Fix("user", "Give `--mpi` one of the types that this lists.", "srun --mpi=list"),),
     ),
     rf"{_REPORTED}TIMEOUT": _reported("timeout", "reached its time limit", "Ask for more time with `--time`."),
     rf"{_REPORTED}OUT_OF_ME": _reported("out_of_memory", "ran out of memory", "Ask for more memory with `--mem`."),

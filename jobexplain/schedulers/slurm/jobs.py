@@ -89,6 +89,8 @@ class SlurmJob(Job, frozen=True, kw_only=True):
         stale = super().outdated(earlier)
         if stale:
             return stale | {"expected_start", "expected_end", "dependency", "priority"}
+        if earlier.reason == "Prolog" and self.from_controller:
+            return frozenset({"reason"})
         # A job that was released or given another reason is no longer described by its old priority and start.
         moved_on = None not in (self.reason, earlier.reason) and self.reason != earlier.reason
         return frozenset({"expected_start", "dependency", "priority"} if moved_on else ())

@@ -58,6 +58,7 @@ class Node(Fact, frozen=True, kw_only=True):
     name: str
     state: str | None = None  # as printed
     flags: frozenset[str] | None = None  # the state in scontrol's words: IDLE, DRAIN, POWERING_UP
+    counted_out: bool | None = None  # a summary counts it as neither allocated nor idle
     reason: str | None = None  # why it is down or drained
     reason_by: str | None = None
     reason_time: datetime | None = None

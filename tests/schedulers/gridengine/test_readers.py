@@ -232,3 +232,9 @@ def test_a_record_without_its_slots_is_held_against_the_limit_of_one(peak, cause
 def test_a_record_without_its_wallclock_has_it_from_start_and_end():
     text = "start_time Sat Mar  1 10:00:00 2025\nend_time Sat Mar  1 12:00:01 2025\nfailed 37\nexit_status 137\n"
     assert report_of(f"{text}category -l h_rt=7200\n").verdict.cause == "timeout"
+
+
+def test_qhost_with_only_its_global_row_is_a_cluster_without_hosts():
+    header = "HOSTNAME ARCH NCPU NSOC NCOR NTHR LOAD MEMTOT MEMUSE SWAPTO SWAPUS\nglobal" + "  -" * 10 + "\n"
+    assert "no execution host" in report_of(header).verdict.headline
+    assert report_of(header + "n1 lx-amd64 4 1 4 4 0.01 7.8G 1.0G 0.0 0.0\n").verdict.cause == "unknown"

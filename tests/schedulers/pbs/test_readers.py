@@ -73,7 +73,7 @@ def test_tracejob_gives_the_end_and_a_timeline():
         "03/01/2026 08:31:00  S    Exit_status=2 resources_used.cput=00:00:01\n"
         "                          resources_used.walltime=00:01:00\n"
     )
-    assert report.verdict.headline == "Job 41 failed after 1 min: its script exited with status 2."
+    assert report.verdict.headline == "Job 41 failed on n1 after 1 min: its script exited with status 2."
     assert (report.jobs[0].owner, report.jobs[0].queue, report.jobs[0].hosts) == ("ann", "long", ("n1",))
     assert [moment.text for moment in report.timeline] == [
         "submitted",

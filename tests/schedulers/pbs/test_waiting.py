@@ -216,3 +216,22 @@ def test_a_refusal_by_qsub_is_explained(error, cause):
     report = report_of(f"$ qsub run.sh\nqsub: {error}")
     assert report.verdict.cause == cause
     assert error in report.findings[0].detail
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "long  0  1  yes  {}  1  0  0  0  0  0 Exec",
+        "long  --  --  48:00:00  --  0  1  --  E {}",
+        "set queue long started = {}",
+    ],
+)
+def test_a_queue_that_is_stopped_holds_its_jobs(form):
+    stopped, started = ("no", "yes") if "Exec" in form else ("False", "True") if "set" in form else ("S", "R")
+    assert report_of(record(), form.format(stopped)).verdict.cause == "partition_unavailable"
+    assert report_of(record(), form.format(started)).verdict.cause == "unknown"
+
+
+def test_a_job_of_unknown_size_waits_when_every_node_is_out():
+    assert report_of(record(), node("n1", "down")).verdict.cause == "nodes_unavailable"
+    assert report_of(record(), node("n1", "down"), node("n2")).verdict.cause == "unknown"

@@ -125,6 +125,15 @@ def queue_states(snapshot: Snapshot) -> Iterator[Finding]:
             hosts=names,
             **common,
         )
+    elif [host.name for host in hosts] == [GLOBAL] and not instances:
+        yield Finding(
+            title="No job can start, because the cluster has no execution host.",
+            detail="`qhost` lists only `global`. On a cluster that grows on demand, hosts join once they have booted.",
+            action="admin",
+            evidence=snapshot.cite(hosts[0].line),
+            fixes=(Fix("admin", f"Add a host. {_CHECK_DAEMON}"),),
+            **common,
+        )
     elif closed := [queue for queue in queues if queue.out_of_service and queue.out_of_service >= queue.total]:
         yield Finding(
             title=f"All slots of queue {say_list(queue.name for queue in closed)} are out of service.",

@@ -61,7 +61,7 @@ def _list_facts(box: Box, call: Invocation, whole: bool) -> Iterator[Fact]:
         kind = "queues"
         yield from map(queue_of, entries)
     else:
-        if {"id", "working directory", "worker count"}.issubset(header):
+        if {"id", "state", "working directory"}.issubset(header):
             yield from (allocation_of(entry, parse_int(call.subject("alloc info"))) for entry in entries)
         return
     if whole:

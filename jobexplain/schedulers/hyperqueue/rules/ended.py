@@ -64,6 +64,8 @@ def _grouped(snapshot: Snapshot, job: HqJob, groups: list[tuple[Failure, list[Ta
         of = f" of the {total:,}" if job.counts else ""
         some = f"{len(tasks):,}{of} tasks" if of or tasks[1:] else f"Task {tasks[0].id}"
         subject = f"{'' if all_shown else 'At least '}{some} of {say_job(job.id).lower()}"
+    hosts = _hosts(snapshot, tasks)
+    where = f"That was on {hosts[0]}. " if len(hosts) == 1 else ""
     rows = (
         (str(len(group)), each.text, say_ranges(t.id for t in group)[:_LONGEST_CELL], fold(_hosts(snapshot, group)))
         for each, group in groups[:_MOST_GROUPS]
@@ -75,12 +77,12 @@ def _grouped(snapshot: Snapshot, job: HqJob, groups: list[tuple[Failure, list[Ta
         confidence="certain" if failure.clear and all_shown else "likely",
         action="user",
         title=f"{subject} failed {failure.text}.",
-        detail=_say_circumstances(snapshot, job, failure, others=len(failed) - len(tasks)),
+        detail=where + _say_circumstances(snapshot, job, failure, others=len(failed) - len(tasks)),
         evidence=snapshot.cite(*(task.line for _, group in groups[:4] for task in group[:3])),
         fixes=tuple(_fixes(snapshot, job, failure, tasks[0], failed if all_shown and total > 1 else ())),
         next=() if failure.clear and all_shown else (_errors_step(snapshot, job),),
         figures=Figures(("Tasks", "Failed", "Task IDs", "Hosts"), tuple(rows)) if len(failed) > 1 else None,
-        hosts=_hosts(snapshot, tasks),
+        hosts=hosts,
         root=f"HyperQueue tasks that failed {failure.text}",
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jobexplain.model.capture import Line
-from jobexplain.schedulers.pbs.facts import NUMBER, PHASES, PbsJob, job_number
+from jobexplain.schedulers.pbs.facts import NUMBER, PHASES, PbsJob, PbsQueue, job_number
 from jobexplain.schedulers.pbs.readers.attributes import hosts_in, job_of
 from jobexplain.text.block import Block, reader
 from jobexplain.text.layout import TEXT, WORD
@@ -34,6 +34,12 @@ _QSTAT = TableFormat(
 _HOSTS = re.compile(r"\+?[A-Za-z][\w.-]*+/\d[\w.,*/+-]*+")
 _ABOVE_HEADER = re.compile(r"\s*+(?:Est\s++)?Req'd\s++Req'd")
 _COMMENT = re.compile(r"\s++\S|Not Running|Can Never Run|Job (?:run|held|Array|started)|job held")
+# As `qstat -Q`, `qstat -q` and `qmgr -c 'print server'` give them.
+_QUEUE_ROWS = [
+    re.compile(r"\s*+([\w.-]++) ++\d++ ++\d++ ++(?:yes|no) ++(yes|no)(?: ++\d++){6} ++[ER].*"),
+    re.compile(r"\s*+([\w.-]++)(?: ++(?:--|\d[\w:]*+)){7} ++[ED] ([RS])"),
+    re.compile(r"\s*+set queue (\S++) started = (True|False)"),
+]
 
 
 @reader("PBS qstat", "qstat")
@@ -47,6 +53,14 @@ def read_qstat(block: Block) -> Iterator[PbsJob]:
         under = list(_lines_under(row, unread)) if "SESSID" in row.cells else []
         block.take(*under)
         yield _job(row, under)
+
+
+@reader("PBS queues", "qstat", "qmgr")
+def read_queues(block: Block) -> Iterator[PbsQueue]:
+    for line in block.unread():
+        if row := next(filter(None, (form.fullmatch(line.text) for form in _QUEUE_ROWS)), None):
+            block.take(line)
+            yield PbsQueue(line=line, name=row[1], started=row[2] in ("yes", "R", "True"))
 
 
 def _lines_under(row: Row, unread: dict[int, Line]) -> Iterator[Line]:

@@ -40,7 +40,7 @@ _FINISHED = Meaning(
 _FAILED = Meaning(
     "exit_code",
     "user",
-    "failed{after}: {how}",
+    "failed{on}{after}: {how}",
     "The status comes from the job's script, not from PBS.",
     (_READ_ERRORS,),
     confidence="certain",
@@ -48,7 +48,7 @@ _FAILED = Meaning(
 _SIGNALLED = Meaning(
     "exit_code",
     "user",
-    "was ended by {how}{after}",
+    "was ended by {how}{on}{after}",
     "PBS does not record who sent the signal. SIGKILL often comes from the kernel when memory runs out.",
     (_READ_ERRORS,),
     (TRACE,),
@@ -164,7 +164,9 @@ def _broken_limit(job: PbsJob) -> Meaning | None:
 def _evidence(snapshot: Snapshot, job: PbsJob, kill: Kill | None, meaning: Meaning) -> tuple[Evidence, ...]:
     figures = {"timeout": ["elapsed", "time_limit"], "out_of_memory": ["memory_used", "memory"]}.get(meaning.cause, [])
     fields = [
-        field for field in ("notice", "exit_status", "comment", *figures, "state") if getattr(job, field) is not None
+        field
+        for field in ("notice", "exit_status", "comment", *figures, "state", "hosts")
+        if getattr(job, field) is not None
     ]
     return snapshot.cite(kill.line if kill else None, *map(job.at, fields), job.line)
 

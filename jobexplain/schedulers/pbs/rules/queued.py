@@ -10,13 +10,14 @@ from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.fit import Fit
 from jobexplain.schedulers.meaning import Meaning
-from jobexplain.schedulers.pbs.facts import PbsJob
+from jobexplain.schedulers.pbs.facts import PbsJob, PbsQueue
 from jobexplain.schedulers.pbs.placement import fit_of
 from jobexplain.schedulers.pbs.wording.comments import (
     BRING_BACK,
     COMMENTS,
     NEVER_ENOUGH,
     NO_LICENCE,
+    QUEUE_STOPPED,
     RESUBMIT,
     SHORT_OF,
     WAIT,
@@ -52,7 +53,7 @@ _NEVER = Meaning(
 _TOO_BIG = Meaning(
     "request_unsatisfiable",
     "user",
-    "asks for `{request}`, which the nodes shown can never give{lack}",
+    "asks for {request}, which the nodes shown can never give{lack}",
     "If the cluster has larger nodes that the paste leaves out, the job may be waiting for those.",
     (RESUBMIT,),
 )
@@ -60,13 +61,13 @@ _FITTING_ARE_OUT = Meaning(
     "nodes_unavailable",
     "admin",
     "waits because it needs nodes that are out of service: {nodes}",
-    "Too few of the other nodes shown could ever give it `{request}`. It starts when these are back.",
+    "Too few of the other nodes shown could ever give it {request}. It starts when these are back.",
     (BRING_BACK,),
 )
 _FITTING_ARE_BUSY = Meaning(
     "resources_busy",
     "wait",
-    "waits because other jobs are using the nodes that can give it `{request}`: {nodes}",
+    "waits because other jobs are using the nodes that can give it {request}: {nodes}",
     SHORT_OF.detail,
     (WAIT,),
 )
@@ -99,6 +100,8 @@ def _why(snapshot: Snapshot, job: PbsJob) -> Finding:
     never = bool(job.never_runs) or message.startswith("Can Never Run")
     known = COMMENTS.meaning_of(message)
     evidence = snapshot.cite(job.at(field), job.at("state"), job.at("request"), job.at("never_runs"))
+    if not known and (queue := snapshot.get(PbsQueue, job.queue)) and not queue.started:
+        return finding_of(QUEUE_STOPPED, job, snapshot.cite(queue.line, job.at("state")))
     fit = fit_of(snapshot, job)
     if (
         (not known or known[0].cause == "resources_busy")
@@ -162,9 +165,10 @@ def _by_fit(snapshot: Snapshot, job: PbsJob, fit: Fit) -> Finding | None:
         ),
         "",
     )
-    evidence = snapshot.cite(job.at("request"), *(check.line for check in obstacles))
+    evidence = snapshot.cite(job.at("request"), job.at("state"), *(check.line for check in obstacles))
     nodes = tuple(place.place for place in blamed)
-    finding = finding_of(meaning, job, evidence, request=job.request or "", nodes=fold(nodes), lack=lack, figures="")
+    request = f"`{job.request}`" if job.request else "what it needs"
+    finding = finding_of(meaning, job, evidence, request=request, nodes=fold(nodes), lack=lack, figures="")
     return structs.replace(finding, hosts=nodes if meaning is _FITTING_ARE_OUT else ())
 
 

@@ -59,6 +59,13 @@ NO_LICENCE = Meaning(
     "{figures}It starts when one is returned.",
     (WAIT,),
 )
+QUEUE_STOPPED = Meaning(
+    "partition_unavailable",
+    "admin",
+    "waits because {queue} is not starting any jobs",
+    "The queue is stopped, often for maintenance, or only routes jobs on. The job keeps its place.",
+    (Fix("admin", "Start the queue.", "qstart {queue}"), MOVE),
+)
 _NODES_OUT = Meaning(
     "nodes_unavailable",
     "admin",
@@ -131,13 +138,7 @@ COMMENTS = Phrasebook(
                 ),
             ),
         ),
-        r"Queue not started|Queue not an execution queue|Queue is configured to be ignored": Meaning(
-            "partition_unavailable",
-            "admin",
-            "waits because {queue} is not starting any jobs",
-            "The queue is stopped, often for maintenance, or only routes jobs on. The job keeps its place.",
-            (Fix("admin", "Start the queue.", "qstart {queue}"), MOVE),
-        ),
+        r"Queue not started|Queue not an execution queue|Queue is configured to be ignored": QUEUE_STOPPED,
         r"Dedicated time|interfere with a (?:confirmed)? reservation": Meaning(
             "reservation",
             "wait",

@@ -6,6 +6,7 @@ from jobexplain.schedulers.pbs.wording.comments import BRING_BACK
 from jobexplain.schedulers.pbs.wording.phrasebook import SHOW_ENDED, SHOW_JOB, SHOW_NODES, TRACE
 
 _CHECK_JOB = Step("checkjob -v {job}", "It shows why Maui or Moab passes over each node.")
+_RELEASE = Fix("admin", "Mend what the reason names, and release the job.", "releasehold -a {job}")
 
 COMPLAINTS = {
     r"job \S++ violates (?:active|idle) (?:HARD|SOFT) MAX\w++ limit.*+": Meaning(
@@ -23,12 +24,29 @@ COMPLAINTS = {
         (BRING_BACK,),
         (SHOW_NODES,),
     ),
-    r"job is deferred\. ++Reason: .++|non-idle state 'Hold'": Meaning(
+    r"job is deferred\. ++Reason: ++(RMFailure.*+)": Meaning(
+        "launch_failed",
+        "admin",
+        "The scheduler could not start the job on its node, and has set it aside: {message}",
+        "The node's `pbs_mom` refused the job or did not answer. Its log says why.",
+        (_RELEASE,),
+        (TRACE, SHOW_NODES),
+    ),
+    r"job is deferred\. ++Reason: ++(NoResources)": Meaning(
+        "request_unsatisfiable",
+        "user",
+        "The scheduler has set the job aside, because it finds no nodes in service that could ever run it: {message}",
+        "Compare the request with the nodes. The same is said when the nodes that would do are down.",
+        (_RELEASE,),
+        (_CHECK_JOB, SHOW_NODES),
+    ),
+    r"job is deferred\. ++Reason: .++|non-idle state 'Hold'"
+    r"|Holds: ++(?:Batch|Defer|System).*+|\bBatchHold(?= ++\d)": Meaning(
         "held",
         "admin",
         "The scheduler has set the job aside: {message}",
         "Maui and Moab defer a job that they cannot place or start, and hold it after several failures.",
-        (Fix("admin", "Mend what the reason names, and release the job.", "releasehold -a {job}"),),
+        (_RELEASE,),
         (_CHECK_JOB, SHOW_NODES),
     ),
     r"idle procs do not meet requirements.*+|insufficient idle procs.*+"

@@ -130,7 +130,7 @@ ENDINGS = Phrasebook(
             "A routing queue offered it to each of its queues, and it broke a limit or an access rule of each.",
             (Fix("user", "Compare the request with the queues' limits, and submit one that fits.", "qstat -q"),),
         ),
-        r"Job cannot be executed|Bad UID|Job start failed": _NOT_STARTED,
+        r"Job cannot be executed|Bad UID|No Password Entry|Job start failed": _NOT_STARTED,
     }
 )
 

@@ -6,9 +6,10 @@ from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.ended.interrupted import node_reason
-from jobexplain.schedulers.slurm.history import LogEntry
+from jobexplain.schedulers.slurm.history import LogEntry, logged_of_nodes
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.text.nodesets import fold
+from jobexplain.text.phrases import say_quotation
 
 _TROUBLE = {
     "node failed to boot": "did not boot in the time that `ResumeTimeout` allows",
@@ -36,13 +37,15 @@ def nodes_lost(snapshot: Snapshot) -> Iterator[Finding]:
     kind = next(kind for kind in _TROUBLE if any(entry.kind == kind for entry in lost.values()))
     hosts = tuple(host for host, entry in lost.items() if entry.kind == kind)
     reason, lines = node_reason(snapshot, hosts)
+    noted = logged_of_nodes(snapshot, hosts, "node reason")
+    why = f" ({say_quotation(noted[0].value or '')})" if noted else ""
     yield Finding(
         cause="nodes_unavailable",
         scheduler="slurm",
         severity="warning",
         confidence="possible" if kind == "node silent" else "likely",
         action="admin",
-        title=f"By the controller's log, {fold(hosts)} {_TROUBLE[kind]}, so no job can start there.",
+        title=f"By the controller's log, {fold(hosts)} {_TROUBLE[kind]}{why}, so no job can start there.",
         detail=reason or "The log does not say why.",
         evidence=snapshot.cite(*lines, *(lost[host].line for host in hosts)),
         fixes=(Fix("admin", "Check that the nodes are on and that slurmd runs there, and read its log."),),

@@ -11,6 +11,7 @@ from jobexplain.schedulers.slurm.ended.usage import usage_of
 from jobexplain.schedulers.slurm.history import LogEntry, logged, steps_of
 from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.reasons.finding import reason_finding
 from jobexplain.schedulers.slurm.telling import next_steps, on_hosts, sentences, tell
 from jobexplain.text.phrases import say_duration, say_size
 
@@ -25,7 +26,9 @@ def running(snapshot: Snapshot) -> Iterator[Finding]:
     if snapshot.live and snapshot.all(Search):
         return  # the probe has seen more than Slurm knows
     for job in snapshot.subjects(SlurmJob):
-        if job.phase == "running" and job.state:
+        if job.phase == "running" and job.reason == "Prolog" and job.from_controller:
+            yield reason_finding(snapshot, job)
+        elif job.phase == "running" and job.state:
             usage = usage_of(snapshot, job)
             age = f" for {say_duration(job.elapsed)}" if job.elapsed else ""
             left = job.elapsed is not None and usage.time_share is not None and (job.time_limit or 0) - job.elapsed

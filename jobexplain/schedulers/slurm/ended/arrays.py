@@ -10,6 +10,7 @@ from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.ended.ending import ending_of
 from jobexplain.schedulers.slurm.ended.failed import say_status
+from jobexplain.schedulers.slurm.ended.interrupted import canceller
 from jobexplain.schedulers.slurm.ids import array_tasks, base_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.telling import tail_of
@@ -56,6 +57,8 @@ def _summary(snapshot: Snapshot, array_id: str, tasks: Sequence[SlurmJob]) -> Fi
         states[(task.state or "unknown").lower().replace("_", " ")] += _count([task])
         if ending := ending_of(snapshot, task):
             words = _WORDS.get(ending.cause) or f"failed{say_status(task).partition(',')[0]}"
+            if ending.cause == "cancelled" and (name := canceller(snapshot, task)[0]):
+                words += f" by {name}"
             groups[ending.cause, words].append(task)
     counts = say_list((f"{count:,} {state}" for state, count in states.most_common()), most=12)
     if groups:

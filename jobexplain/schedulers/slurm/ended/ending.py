@@ -75,7 +75,9 @@ def _ending(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
 
 
 def memory_kills(snapshot: Snapshot, job: SlurmJob) -> tuple[Line, ...]:
-    steps = (step.line for step in steps_of(snapshot, job) if step.state == "OUT_OF_MEMORY")
+    """The step `extern` runs none of the script, and some versions of Slurm mark it although nothing was killed."""
+    killed = (step for step in steps_of(snapshot, job) if step.state == "OUT_OF_MEMORY")
+    steps = (step.line for step in killed if job.failed or not step.step.startswith("ex"))
     return (*steps, *(entry.line for entry in logged(snapshot, job, "out of memory")))
 
 

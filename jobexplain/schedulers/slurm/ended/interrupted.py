@@ -32,7 +32,8 @@ def node_failure(snapshot: Snapshot) -> Iterator[Finding]:
     for job, ending in ended_by(snapshot, "node_failure"):
         blamed = failed_nodes(snapshot, job) or (job.hosts if len(job.hosts or ()) == 1 else ()) or ()
         node = f"node {fold(blamed)}" if blamed else f"one of its nodes ({fold(job.hosts)})" if job.hosts else "a node"
-        what = "did not boot" if job.state == "BOOT_FAIL" else "failed"
+        unbooted = job.state == "BOOT_FAIL" or logged_of_nodes(snapshot, blamed, "node failed to boot")
+        what = "did not boot" if unbooted else "failed"
         reason, lines = node_reason(snapshot, blamed)
         yield tell(
             snapshot,
@@ -60,7 +61,9 @@ def failed_nodes(snapshot: Snapshot, job: SlurmJob) -> Sequence[str]:
 def node_reason(snapshot: Snapshot, hosts: Sequence[str]) -> tuple[str | None, list[Line]]:
     """Why these nodes are out, in a sentence. The first reason in a log is the cause, and later ones follow from it."""
     for entry in logged_of_nodes(snapshot, hosts, "node reason", "node failed to boot"):
-        words = f"`{entry.value}`" if entry.kind == "node reason" else f"no boot within {entry.value} s"
+        words = (
+            f"`{entry.value}`" if entry.kind == "node reason" else f"no boot within {entry.value} s (`ResumeTimeout`)"
+        )
         return f"The reason logged for {fold(entry.hosts)} is {words}.", [entry.line]
     for node in (snapshot.get(Node, host) for host in hosts):
         if node and node.reason:
@@ -121,7 +124,7 @@ def cancelled(snapshot: Snapshot) -> Iterator[Finding]:
     If it was not you, ask why before you submit it again.
     """
     for job, ending in ended_by(snapshot, "cancelled"):
-        name, lines = _canceller(snapshot, job)
+        name, lines = canceller(snapshot, job)
         by_owner = job.cancelled_by is not None and (name == job.owner or job.cancelled_by == str(job.uid))
         who = (
             f"its owner, {job.owner or name}," if by_owner else f"{name}, an administrator," if name == "root" else name
@@ -135,7 +138,7 @@ def cancelled(snapshot: Snapshot) -> Iterator[Finding]:
             "cancelled",
             ending.confidence if name else "likely",
             action,
-            sentences("was cancelled", who and f"by {who}", when, stage).rstrip(","),
+            sentences("was cancelled", who and f"by {who}", on_hosts(job).strip(), when, stage).rstrip(","),
             (job.at("cancelled_by"), *lines),
             detail=sentences(_about_canceller(name, by_owner), usage_of(snapshot, job).arithmetic()),
             fixes=(_AGAIN if by_owner else Fix("user", "Ask why it was cancelled before you submit it again."),),
@@ -159,7 +162,7 @@ def cancelled(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-def _canceller(snapshot: Snapshot, job: SlurmJob) -> tuple[str | None, list[Line]]:
+def canceller(snapshot: Snapshot, job: SlurmJob) -> tuple[str | None, list[Line]]:
     if known := snapshot.get(UserName, job.cancelled_by):
         return known.name, [known.line]
     if job.cancelled_by and job.cancelled_by.isdecimal():

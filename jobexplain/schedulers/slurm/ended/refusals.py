@@ -68,7 +68,7 @@ _REFUSALS = (
     Refusal(
         "node configuration is not available|nodes not in this partition|Invalid node name",
         _NEVER,
-        "no node of the partition has the CPUs, memory, GPUs and features that it asks for",
+        "too few nodes of the partition, or none, have the CPUs, memory, GPUs and features that it asks for",
         "Compare the request for each node with what the nodes offer.",
         _NODES,
     ),

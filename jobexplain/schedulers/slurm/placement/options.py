@@ -40,7 +40,9 @@ def option_in(snapshot: Snapshot, job: SlurmJob, demand: Demand, name: str) -> O
 
 def own_options(snapshot: Snapshot, job: SlurmJob, demand: Demand) -> list[Option]:
     """The nearest to starting first."""
-    names = [_in_full(snapshot, name) for name in job.partitions] or [""]
+    names = [_in_full(snapshot, name) for name in job.partitions]
+    shown = snapshot.all(Partition)
+    names = names or [shown[0].name if len(shown) == 1 and job.hearsay else ""]
     return sorted((option_in(snapshot, job, demand, name) for name in names), key=lambda option: option.trouble)
 
 

@@ -58,7 +58,7 @@ class Pool:
 
 def service_of(node: Node) -> Service | None:
     if (flags := node.flags) is None:
-        return "out" if node.reason else None
+        return "out" if node.reason or node.counted_out else None
     if flags & _OUT:
         return "out"
     if flags & {"POWERING_UP", "POWERING_DOWN"}:

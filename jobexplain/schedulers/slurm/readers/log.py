@@ -145,7 +145,10 @@ def _change(job: SlurmJob, entry: LogEntry) -> dict[str, Any]:
     afresh = dict.fromkeys(("state", "failed", "ended", "elapsed", "exit_code", "signal", "cancelled_by"))
     if entry.kind in _BACK_IN_THE_QUEUE:
         return afresh | {"line": entry.line, "phase": "waiting", "hosts": None, "started": None}
+    if entry.kind == "waits":
+        return {"phase": "waiting", "reason": entry.value, "field_lines": {"reason": entry.line}}
     if entry.kind == "started":
+        afresh |= {"reason": None, "field_lines": None}
         return afresh | {"line": entry.line, "phase": "running", "hosts": entry.hosts or None, "started": entry.time}
     if entry.kind not in _ENDINGS or (job.state not in (None, "CANCELLED") and entry.kind != "out of memory"):
         return {}

@@ -19,11 +19,12 @@ _PARTS = {
 _STRUCK = r"\*\*\* <STEP> (?:ON <HOSTS> )?"
 # What slurmstepd does on the node before the job's own program runs.
 _SETTING_UP = (
-    r"execve\(\): \S*/slurm_script: No such|container_\w_join|_forkexec_slurmstepd|job_manager:? exiting abnormally"
+    r"execve\(\): \S*/slurm_script: \w|container_\w_join|_forkexec_slurmstepd|job_manager:? exiting abnormally"
     r"|spank: required plugin|pyxis: couldn't start|task_g_pre_\w++|IO setup failed"
 )
 _FORMS = (
     # How a step ended, as the job's own output has it.
+    ("timeout", r"\*\*\* <STEP> CANCELLED.* DUE TO TIME LIMIT on <HOSTS>", "reached its time limit"),
     ("timeout", _STRUCK + r"CANCELLED.* DUE TO TIME", "reached its time limit"),
     ("preempted", _STRUCK + r"CANCELLED.* DUE TO PREEMPTION", "was preempted"),
     ("lost node", _STRUCK + r"CANCELLED.* DUE TO NODE (?:(?P<value>\S++) (?=FAIL))?FAILURE", "lost a node"),
@@ -52,12 +53,15 @@ _FORMS = (
     ),
     ("step waits", r"(?:<JOB> )?[Ss]tep creation (?:temporarily|still) disabled", "waited to start a step"),
     ("step runs", r"(?:[Ss]tep created)(?: for <JOB>)?", "started a step"),
+    ("waits", r"(?:srun|salloc): (?P<value>Required node not available|Requested partition config\w++ not av\w++)", ""),
     ("queued", r"(?:<JOB>) queued and waiting", "was queued"),
     ("queued", r"Pending job allocation (?P<job>\d{1,10})", "was queued"),
     ("started", r"(?:<JOB>) has been allocated resources", "started"),
     ("started", r"Granted job allocation (?P<job>\d{1,10})", "started"),
     # The controller.
     ("submitted", r"_slurm_rpc_submit_batch\w*+:? <JOB>", "submitted"),
+    ("waits", r"<JOB>\. State=PENDING\. Reason=(?P<value>\w++)", ""),
+    ("waits", r"<JOB> (?P<value>never runnable.*+|can't run in partition.*+|being held, .++|has invalid \w++)", ""),
     ("released", r"releasing (?:user )?hold (?:for|on) <JOB>", "released from hold"),
     ("started", r"(?:Allocate|_slurm_rpc_allocate_resources) <JOB> NodeList=(?!\()<HOSTS>", "got its nodes"),
     ("started", r"Started <JOB> (?:in \S++ )?on <HOSTS>", "got its nodes"),

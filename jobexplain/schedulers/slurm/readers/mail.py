@@ -12,7 +12,7 @@ _SUBJECT = re.compile(
     r"(?:SLURM|Slurm) (?:Array (?:Task|Summary) )?Job_id=(?P<id>\d{1,10}(?:[_+]\d{1,10})?)(?:_\*)?(?: \(\d++\))? "
     r"Name=(?P<name>.{0,300}) (?P<event>Began|Ended|Failed|Requeued|Reached)"
     r"(?:[^,]*+, Run time (?P<elapsed>[\d:-]++))?(?:, (?P<state>[A-Z_]{6,}+))?"
-    r"(?:.*ExitCode \[?(?:\d++-)?(?P<code>\d++))?"
+    r"(?:.*ExitCode \[?(?:\d++-)?(?P<code>\d++))?(?:.*MaxSignal \[(?P<signal>\d++))?"
 )
 _IMPLIED = {"Began": "RUNNING", "Reached": "RUNNING", "Requeued": "REQUEUED", "Failed": "FAILED"}
 
@@ -22,7 +22,8 @@ def read_mail(block: Block) -> Iterator[SlurmJob]:
     for line in block.unread():
         if "Job_id=" in line.text and (subject := _SUBJECT.search(line.text, 0, 1000)):
             block.take(line)
-            state = full_state(subject["state"]) or _IMPLIED.get(subject["event"])
+            code, signal = parse_int(subject["code"]), parse_int(subject["signal"])
+            state = full_state(subject["state"]) or _IMPLIED.get("Failed" if code or signal else subject["event"])
             yield SlurmJob(
                 line=line,
                 id=subject["id"],
@@ -31,5 +32,6 @@ def read_mail(block: Block) -> Iterator[SlurmJob]:
                 phase=phase_of(state),
                 failed=has_failed(state),
                 elapsed=parse_spent(subject["elapsed"]),
-                exit_code=parse_int(subject["code"]),
+                exit_code=code,
+                signal=signal,
             )

@@ -26,7 +26,7 @@ _PARTITION_FIELDS = {
 }
 _RESERVATIONS = RecordFormat(
     "ReservationName",
-    marks=("Duration", "NodeCnt"),
+    marks=("Duration", "NodeCnt", "ReservationName"),
     free_text={"Comment": before("MaxStartDelay")},
     inner_heads=("NodeName", "PartitionName"),
 )

@@ -89,6 +89,8 @@ def _job(record: Record, job_id: str | None) -> SlurmJob:
     waiting = state["phase"] == "waiting"
     owner, uid = without_id(get("UserId"))
     exit_code, _, signal = (get("ExitCode") or "").partition(":")
+    if raised := re.match(r"RaisedSignal:(\d++)", get("Reason") or ""):
+        signal = signal or raised[1]
     ended = state["phase"] in ("ended", "ending") or parse_int(get("Restarts"))
     times = {"StartTime": "expected_start" if waiting else "started", "EndTime": "ended" if ended else "expected_end"}
     return SlurmJob(

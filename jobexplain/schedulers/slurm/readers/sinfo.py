@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from jobexplain.model.fact import Fact
-from jobexplain.schedulers.slurm.cluster import Partition
+from jobexplain.schedulers.slurm.cluster import Partition, Reservation
 from jobexplain.schedulers.slurm.nodes import NODE_STATE, Node, state_flags
 from jobexplain.schedulers.slurm.readers.values import clocks
 from jobexplain.schedulers.slurm.tres import Amounts, parse_gres
@@ -53,8 +53,16 @@ def _recognises(names: Sequence[str]) -> bool:
 _FORMAT = TableFormat(_COLUMNS, _recognises, _HEADERLESS, optional=("NODELIST", "RESERVATION"))
 
 
+_RESERVATIONS = TableFormat(
+    dict.fromkeys(("RESV_NAME", "STATE", "START_TIME", "END_TIME", "DURATION", "NODELIST"), WORD),
+    lambda names: names[0] == "RESV_NAME",
+    optional=("NODELIST",),
+)
+
+
 @reader("sinfo", "sinfo")
 def read_sinfo(block: Block) -> Iterator[Fact]:
+    yield from (_reservation(row) for row in _RESERVATIONS.rows(block) if parse_time(row.cells.get("START_TIME")))
     rows = list(_FORMAT.rows(block, _BY_COMMAND if block.program == "sinfo" else ()))
     by_partition: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -70,8 +78,16 @@ def _names(row: Row) -> tuple[str, ...]:
     return expand(row.cells.get("NODELIST") or row.cells.get("HOSTNAMES"))
 
 
+def _reservation(row: Row) -> Reservation:
+    get = row.cells.get
+    start, end = parse_time(get("START_TIME")), parse_time(get("END_TIME"))
+    name, active = get("RESV_NAME") or "", get("STATE") == "ACTIVE"
+    return Reservation(line=row.line, name=name, start=start, end=end, active=active, nodes=_names(row))
+
+
 def _partition(name: str, rows: list[Row]) -> Partition:
     get = rows[-1].cells.get
+    listed = tuple(dict.fromkeys(node for row in rows for node in _names(row)))
     # A narrow column cuts the seconds of "14-00:00:00" short, which does no harm.
     return Partition(
         line=rows[-1].line,
@@ -79,7 +95,7 @@ def _partition(name: str, rows: list[Row]) -> Partition:
         default=name.endswith("*") or None,
         state=_PARTITION_STATES.get(get("AVAIL") or ""),
         max_time=parse_duration((get("TIMELIMIT") or "").rstrip(":")),
-        listed_nodes=tuple(dict.fromkeys(node for row in rows for node in _names(row))) or None,
+        listed_nodes=listed or (() if get("NODES") == "0" else None),
     )
 
 
@@ -89,6 +105,7 @@ def _nodes(row: Row) -> Iterator[Node]:
     used, _, _, total = [*(get("CPUS(A/I/O/T)") or "").split("/"), "", "", ""][:4] if len(names) == 1 else [""] * 4
     features = get("AVAIL_FEATURES") or get("FEATURES")
     whole = features and len(features) not in _FEATURE_WIDTHS
+    counts = get("NODES(A/I/O/T)") or get("CPUS(A/I/O/T)") or ""
     signed = "TIMESTAMP" in row.cells
     for name in names:
         yield Node(
@@ -96,6 +113,7 @@ def _nodes(row: Row) -> Iterator[Node]:
             name=name,
             state=state,
             flags=state_flags(state),
+            counted_out=bool(re.fullmatch(r"0/0/([1-9]\d*+)/\1", counts)) or None,
             reason=None if get("REASON") == "none" else get("REASON"),
             reason_by=re.sub(r"\(\d*\)?$", "", get("USER") or "") or None if signed else None,
             reason_time=parse_time(get("TIMESTAMP")),

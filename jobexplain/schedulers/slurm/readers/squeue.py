@@ -6,6 +6,8 @@ from typing import Any
 
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
+from jobexplain.schedulers.complaints import Complaint
+from jobexplain.schedulers.slurm.complaints import COMPLAINTS, EMPTY_QUEUE
 from jobexplain.schedulers.slurm.ids import PRINTED_ID, array_throttle
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.readers.values import clocks, job_state, option, totals
@@ -77,10 +79,20 @@ _FORMAT = _Squeue(
 
 @reader("squeue", "squeue")
 def read_squeue(block: Block) -> Iterator[Fact]:
+    lines = block.unread()
     jobs = [job for row in _FORMAT.rows(block, _asked_for(block)) if (job := _job(row))]
     yield from jobs
     if jobs and not block.live:
         yield from clocks(block)
+    elif not block.live and len(block.unread()) < len(lines):
+        yield from _empty_queue(lines)
+
+
+def _empty_queue(lines: list[Line]) -> Iterator[Complaint]:
+    """A header with nothing under it that could be a row."""
+    header = next(filter(_FORMAT.layout_of, lines), None)
+    if header and not any(re.match(r"\W*+\d", line.text) for line in lines if line.number > header.number):
+        yield Complaint(line=header, scheduler="slurm", rank=len(COMPLAINTS), meaning=EMPTY_QUEUE, message="", job=None)
 
 
 def _asked_for(block: Block) -> list[Sequence[str]]:

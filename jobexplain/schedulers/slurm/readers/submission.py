@@ -18,8 +18,9 @@ _SUMMARY = re.compile(r"(?:[Bb]atch job submission|Job submit/allocate) failed: 
 def read_rejections(block: Block) -> Iterator[Rejection]:
     """An error of srun is mostly about a running job, so it counts only when a refusal follows."""
     pending: list[Rejection] = []
+    queued = any("queued and waiting" in line.text for line in block.lines)  # its notice is then the job's reason
     for line in block.unread():
-        if said := _SAID.search(line.text, 0, 600):
+        if (said := _SAID.search(line.text, 0, 600)) and not (queued and _WILL_WAIT.match(said[2])):
             *_, message = parts = _SUMMARY.split(said[2])
             pending.append(
                 Rejection(line=line, program=said[1] or "sbatch", message=message.strip(" ->`"), final=len(parts) > 1)

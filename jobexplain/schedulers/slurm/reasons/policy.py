@@ -44,6 +44,15 @@ POLICY = {
         (RESUBMIT, OTHER_PARTITION),
         (SHOW_JOB, SHOW_PARTITION, SHOW_NODES),
     ),
+    "Requested partition configuration": Meaning(
+        "request_unsatisfiable",
+        "user",
+        "asks for more time or nodes than {partition} allows, or else the partition or its nodes are out of service",
+        "`srun` has this one notice for all of those. The job's own reason tells them apart.",
+        (OTHER_PARTITION,),
+        (SHOW_JOB, SHOW_PARTITION, SHOW_NODES),
+        confidence="possible",
+    ),
     "MaxMemPerLimit": Meaning(
         "request_unsatisfiable",
         "user",

@@ -25,7 +25,7 @@ from jobexplain.schedulers.slurm.waiting import (
 )
 from jobexplain.schedulers.slurm.waiting.case import Case, shown_cause
 from jobexplain.schedulers.slurm.waiting.elsewhere import other_partition
-from jobexplain.schedulers.slurm.waiting.without_job import cluster_outage
+from jobexplain.schedulers.slurm.waiting.without_job import cluster_outage, lone_reservation
 
 _BLOCKERS = (
     *(holds.held, holds.stranded, holds.begin_time, holds.throttled),
@@ -54,6 +54,7 @@ _DEEPER: dict[Cause, tuple[Cause, ...]] = {
     "limit": ("request_unsatisfiable", "budget_exhausted"),
     "license": ("request_unsatisfiable",),
     "dependency": ("dependency_failed",),
+    "begin_time": ("nodes_unavailable",),  # the pause after a node failed under the job
     "request_unsatisfiable": ("not_permitted", "node_failure"),
 }
 
@@ -74,6 +75,8 @@ def is_explained(snapshot: Snapshot, job: SlurmJob) -> bool:
     """Whether the job's blockers account for Slurm's reason, so that putting it into words would add nothing."""
     shown = shown_cause(job)
     causes = {finding.cause for finding in blockers(snapshot, job) if finding.severity == "blocker"}
+    if job.hearsay and causes:  # srun has one notice for several reasons
+        return True
     if shown == "unknown" and job.reason not in (None, "None"):
         return False
     if causes and len(job.partitions) > 1:  # the reason may be that of a partition in which it fares worse
@@ -110,6 +113,7 @@ def _findings_of(code: str, snapshot: Snapshot) -> Iterator[Finding]:
 WAITING_RULES = (
     *(Rule(one.code, one.name, one.explanation, functools.partial(_findings_of, one.code)) for one in _BLOCKERS),
     cluster_outage,
+    lone_reservation,
 )
 
 

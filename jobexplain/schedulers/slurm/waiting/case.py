@@ -119,7 +119,7 @@ class Case:
             scheduler="slurm",
             job=job.id,
             severity="blocker",
-            confidence=confidence,
+            confidence="likely" if job.hearsay and confidence == "certain" else confidence,
             action=action,
             title=f"{say_job(job.id)} {says}.",
             detail=" ".join(filter(None, (*details, code))),

@@ -42,7 +42,7 @@ class Outage:
         self.details = [_describe(state, group) for (state, _), group in groups]
         self.lines = [group[0].at(field) for _, group in groups for field in ("state", "reason")]
         self.steps = [] if reasons else [_WHY]
-        self.root = f"node {self.named}" if len(nodes) == 1 else f"nodes {self.named}"
+        self.root = self.named if " " in self.named else f"node{'s' * (len(nodes) > 1)} {self.named}"
         command = f"scontrol update {shlex.quote(f'NodeName={fold(self.names)}')} State=RESUME"
         self.fix = Fix("admin", "Return the nodes to service, once they are mended.", command)
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec import structs
 
 from jobexplain.model.findings import Finding, Fix, Step
+from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.slurm.cluster import Reservation
 from jobexplain.schedulers.slurm.placement.packing import Part
 from jobexplain.schedulers.slurm.placement.reserved import overlapping, present, shortest_run
@@ -14,7 +15,7 @@ from jobexplain.schedulers.slurm.placement.trial import Trial
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker, time_limit
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import say_pools
-from jobexplain.text.phrases import say_duration
+from jobexplain.text.phrases import say_count, say_duration, say_time
 
 _LONGEST_MARGIN = 15 * 60
 _LIST = Step("scontrol show reservation", "It shows which nodes are reserved, and until when.")
@@ -28,6 +29,8 @@ def reserved_nodes(case: Case) -> Iterator[Finding]:
     gives the longest time limit that still fits, less a margin for starting. Otherwise the job starts afterwards.
     """
     trial = case.trial
+    if not trial and not case.snapshot.live:
+        yield from _by_reason(case)
     if not trial or len(trial.open) == len(trial.in_service):
         return
     # Other nodes would do in time, but those with room are reserved.
@@ -35,6 +38,45 @@ def reserved_nodes(case: Case) -> Iterator[Finding]:
     if trial.obstacle == "reservation" or detour:
         finding = _in_the_way(case, trial, [part for part in trial.in_service if part not in trial.open])
         yield structs.replace(finding, severity="warning") if detour and case.shown != "reservation" else finding
+
+
+def _by_reason(case: Case) -> Iterator[Finding]:
+    """With no nodes in the input, Slurm's reason is all that ties the job to a reservation."""
+    job, found = case.job, likeliest_reservation(case.snapshot)
+    if found and not job.reservation and case.shown == "reservation" and job.reason != "Reservation":
+        shorten = Fix("user", "Lower the time limit so that it ends before then. The job is ended if it needs longer.")
+        yield case.finding(
+            "reservation",
+            "wait" if found.active else "user",
+            f"cannot start because it would run into {say_reservation(found)}, which takes {say_span(found)}",
+            ["Slurm starts a job only where it is sure to end before a reservation begins."],
+            lines=[job.at("time_limit"), found.line, found.at("nodes")],
+            fixes=[
+                None if found.active else structs.replace(shorten, command=case.update("TimeLimit=HH:MM:SS")),
+                Fix("wait", "Wait until the reservation has ended."),
+            ],
+            confidence="likely" if "maintenance" in (job.reason or "") else "possible",
+            root=f"reservation {found.name}",
+        )
+
+
+def likeliest_reservation(snapshot: Snapshot) -> Reservation | None:
+    """Of those that take nodes and are not over, the first for maintenance, or else the first."""
+    now = present(snapshot) or datetime.min
+    ahead = (found for found in snapshot.all(Reservation) if (found.end or datetime.max) > now)
+    taking = (found for found in ahead if found.nodes or "MAINT" in found.flags)
+    return min(taking, key=lambda found: ("MAINT" not in found.flags, found.start or datetime.min), default=None)
+
+
+def say_reservation(reservation: Reservation) -> str:
+    return f"{'maintenance ' if 'MAINT' in reservation.flags else ''}reservation {reservation.name}"
+
+
+def say_span(reservation: Reservation) -> str:
+    """`8 nodes from 08:00 until 18:00`."""
+    times = {"from": reservation.start, "until": reservation.end}
+    nodes = say_count(len(reservation.nodes), "node") if reservation.nodes else "nodes"
+    return " ".join([nodes, *(f"{word} {say_time(time)}" for word, time in times.items() if time)])
 
 
 def _in_the_way(case: Case, trial: Trial, taken: Sequence[Part]) -> Finding:
@@ -50,7 +92,7 @@ def _in_the_way(case: Case, trial: Trial, taken: Sequence[Part]) -> Finding:
         return case.finding("reservation", "wait", says, details, lines=lines, confidence="likely", steps=[_LIST])
     shorter = _longest_run(case, trial, known, now) if now else None
     first, seconds = shorter or (known[0], 0)
-    what = f"{'maintenance ' if 'MAINT' in first.flags else ''}reservation {first.name}"
+    what = say_reservation(first)
     fix = _join(case, trial, first, now) if now else None
     if fix:
         says = f"waits because {what} holds {nodes}, and the job does not ask for it, though you may use it"

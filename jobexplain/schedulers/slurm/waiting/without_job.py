@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-from jobexplain.model.findings import Finding, Step
+from msgspec import structs
+
+from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.jobs import Job
 from jobexplain.model.processes import Listing
 from jobexplain.model.rule import rule
 from jobexplain.model.snapshot import Snapshot
-from jobexplain.schedulers.slurm.cluster import Partition
+from jobexplain.schedulers.slurm.cluster import Partition, Reservation
 from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.placement.pools import partition_pools, service_of
 from jobexplain.schedulers.slurm.waiting.outages import Outage
+from jobexplain.schedulers.slurm.waiting.reservations import likeliest_reservation, say_reservation, say_span
 from jobexplain.schedulers.slurm.waiting.wording import nodes_in, say_nodes
+from jobexplain.text.phrases import say_list
 
 _JOBS = Step("squeue --me -l", "It shows your jobs, and the reason for which each waits.")
 
@@ -22,19 +26,32 @@ def cluster_outage(snapshot: Snapshot) -> Iterator[Finding]:
 
     A partition with no node in service starts nothing until an administrator brings some back. A few nodes out are
     usual on a large cluster, and matter only to jobs that need just those. Add `squeue` or `scontrol show job` for a
-    job's own explanation.
+    job's own explanation. Beside a job that waits or has failed, nodes that are out are only a note.
     """
-    if snapshot.live or snapshot.all(Listing) or any(job.phase for job in snapshot.all(Job)):
+    if snapshot.live:
+        return
+    out = [node for node in snapshot.all(Node) if service_of(node) == "out"]
+    if not _shows_no_job(snapshot):
+        if out and any(job.phase == "waiting" or job.failed for job in snapshot.all(Job)):
+            yield structs.replace(_some_out(snapshot, out), severity="note", next=())
         return
     stopped = [finding for partition in snapshot.all(Partition) if (finding := _stopped(snapshot, partition))]
     yield from stopped
-    out = [node for node in snapshot.all(Node) if service_of(node) == "out"]
     if out and not stopped:
-        outage = Outage(out)
-        title = f"N{outage.root[1:]} {outage.state}, so no new job starts there."
-        yield _about_nodes(snapshot, outage, title, whole=len(out) == len(snapshot.all(Node)))
+        yield _some_out(snapshot, out)
     elif not stopped and snapshot.all(Node) and not snapshot.all(Job):
         yield _nothing_out(snapshot)
+
+
+def _shows_no_job(snapshot: Snapshot) -> bool:
+    return not (snapshot.live or snapshot.all(Listing) or any(job.phase for job in snapshot.all(Job)))
+
+
+def _some_out(snapshot: Snapshot, out: list[Node]) -> Finding:
+    outage, partitions = Outage(out), snapshot.all(Partition)
+    where = f" of partition {partitions[0].name}" if len(partitions) == 1 else ""
+    title = f"{outage.root[0].upper()}{outage.root[1:]}{where} {outage.state}, so no new job starts there."
+    return _about_nodes(snapshot, outage, title, whole=len(out) == len(snapshot.all(Node)))
 
 
 def _nothing_out(snapshot: Snapshot) -> Finding:
@@ -68,6 +85,19 @@ def _stopped(snapshot: Snapshot, partition: Partition) -> Finding | None:
             next=(_JOBS,),
             root=f"partition {partition.name}",
         )
+    if () in (partition.nodes, partition.listed_nodes) and not snapshot.all(Node):
+        return Finding(
+            cause="nodes_unavailable",
+            scheduler="slurm",
+            severity="warning",
+            confidence="possible",
+            action="admin",
+            title=f"Partition {partition.name} shows no nodes, so no job starts there until some join it.",
+            detail="`sinfo` also leaves out nodes that its options filter away, and cloud nodes that are powered down.",
+            evidence=snapshot.cite(partition.at("nodes")),
+            next=(Step("scontrol show partition", "It lists all the nodes of each partition."), _JOBS),
+            root=f"partition {partition.name}",
+        )
     if pools and all(pool.service == "out" for pool in pools):
         outage = Outage(nodes_in(pools))
         title = (
@@ -92,3 +122,27 @@ def _about_nodes(snapshot: Snapshot, outage: Outage, title: str, whole: bool) ->
         hosts=outage.names,
         root=outage.root,
     )
+
+
+@rule("slurm.reservation-shown", "A reservation keeps nodes from jobs")
+def lone_reservation(snapshot: Snapshot) -> Iterator[Finding]:
+    """The input shows no job, but a reservation that takes nodes now or later.
+
+    Slurm starts other jobs on those nodes only if their time limit ends before the reservation begins. Add `squeue` or
+    `scontrol show job` to learn whether a job is affected, and which time limit still fits.
+    """
+    if _shows_no_job(snapshot) and (found := likeliest_reservation(snapshot)):
+        others = [other.name for other in snapshot.all(Reservation) if other is not found]
+        yield Finding(
+            cause="reservation",
+            scheduler="slurm",
+            severity="warning",
+            confidence="possible",
+            action="wait",
+            title=f"The {say_reservation(found)} takes {say_span(found)}, so other jobs that would run then must wait.",
+            detail=f"The input also shows {say_list(others)}." if others else "",
+            evidence=snapshot.cite(found.line, found.at("nodes")),
+            fixes=(Fix("user", "Give jobs a time limit that ends before it begins, or wait until it is over."),),
+            next=(_JOBS,),
+            root=f"reservation {found.name}",
+        )

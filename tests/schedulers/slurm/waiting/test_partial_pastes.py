@@ -1,0 +1,110 @@
+"""Pastes that show a job and only a little of its cluster, or no job."""
+
+import pytest
+
+from tests.schedulers.slurm.pastes import lead, row, sacct
+from tests.support import codes, report_of
+
+SINFO = "$ sinfo\nPARTITION AVAIL TIMELIMIT NODES STATE NODELIST\nbatch* {} infinite 2 {} n[1-2]\n"
+NOTICE = "$ srun date\nsrun: Required node not available (down, drained or reserved)\nsrun: job 27 queued and waiting\n"
+RESERVATION = (
+    "ReservationName=rewiring StartTime=2025-03-04T08:00:00 EndTime=2025-03-04T18:00:00\n   Nodes=n[1-2] Flags=MAINT\n"
+)
+RESERVATION_ROW = (
+    "RESV_NAME STATE START_TIME END_TIME DURATION NODELIST\n"
+    "rewiring INACTIVE 2025-03-04T08:00:00 2025-03-04T18:00:00 10:00:00 n[1-2]\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("cluster", "cause", "words"),
+    [
+        (SINFO.format("up", "drain"), "nodes_unavailable", "n[1-2]"),
+        (SINFO.format("down", "idle"), "partition_unavailable", "partition batch is closed"),
+        ("", "nodes_unavailable", "down, drained or reserved"),
+    ],
+)
+def test_sruns_notice_is_the_reason_of_the_job_that_it_queued(cluster, cause, words):
+    verdict = report_of(NOTICE + cluster).verdict
+    assert (verdict.job, verdict.cause) == ("27", cause)
+    assert words in verdict.headline
+    assert verdict.confidence != "certain"
+
+
+def test_sruns_notice_is_past_once_the_job_has_started():
+    findings = report_of(NOTICE + "srun: job 27 has been allocated resources\n").findings
+    assert [finding.severity for finding in findings] == ["note"]
+
+
+def test_a_prompt_after_an_environments_name_keeps_two_sruns_apart():
+    started = "(oak)-[kim@login ~]$ srun sim\nsrun: job {} has been allocated resources\n"
+    verdict = report_of(
+        started.format(27) + "srun: error: n1: task 0: Exited with exit code 2\n" + started.format(28)
+    ).verdict
+    assert (verdict.job, verdict.cause) == ("27", "exit_code")
+
+
+@pytest.mark.parametrize("shown", [RESERVATION, RESERVATION_ROW])
+def test_a_reservation_is_named_without_any_node(shown):
+    for texts in ([shown], [shown, row("PD", "(ReqNodeNotAvail, Reserved for maintenance)")]):
+        verdict = report_of(*texts).verdict
+        assert verdict.cause == "reservation"
+        assert "rewiring" in verdict.headline
+    assert report_of(shown, row("PD", "(Priority)")).verdict.cause == "priority"
+
+
+def test_a_reservation_that_is_over_says_nothing():
+    assert report_of(RESERVATION, "$ date\nWed Mar  5 10:00:00 UTC 2025\n").verdict.cause == "unknown"
+
+
+def test_a_partition_without_nodes_counts_only_if_no_other_has_any():
+    empty = "PARTITION AVAIL TIMELIMIT NODES STATE NODELIST\nbatch* up infinite 0 n/a\n"
+    assert "batch shows no nodes" in lead(empty).title
+    assert lead(empty + "big up infinite 1 idle n3\n").cause == "unknown"
+
+
+@pytest.mark.parametrize(("counts", "cause"), [("0/0/2/2", "nodes_unavailable"), ("1/0/1/2", "resources_busy")])
+def test_a_summary_tells_when_all_nodes_are_out(counts, cause):
+    summary = f"PARTITION AVAIL TIMELIMIT NODES(A/I/O/T) NODELIST\nbatch* up infinite {counts} n[1-2]\n"
+    assert lead(summary, row("PD", "(Resources)")).cause == cause
+
+
+@pytest.mark.parametrize(("state", "cause"), [("idle", "unknown"), ("mix", "resources_busy")])
+def test_idle_nodes_are_not_called_busy(state, cause):
+    report = report_of(SINFO.format("up", state), row("PD", "(Resources)"))
+    assert report.verdict.cause == cause
+    assert report.next
+
+
+@pytest.mark.parametrize(("state", "cause"), [("down~", "nodes_unavailable"), ("idle~", "begin_time")])
+def test_the_pause_after_a_requeue_gives_way_to_nodes_that_are_down(state, cause):
+    assert lead(SINFO.format("up", state), row("PD", "(BeginTime)")).cause == cause
+
+
+def test_nodes_that_are_out_are_a_note_beside_a_job_that_waits_for_something_else():
+    report = report_of(SINFO.format("up", "drain") + "batch* up infinite 1 idle n3\n", row("PD", "(JobHeldUser)"))
+    assert codes(report) == ["slurm.held", "slurm.cluster-outage"]
+    assert report.findings[1].severity == "note"
+
+
+def test_a_refusal_is_set_against_the_nodes_shown():
+    refused = "sbatch: error: Batch job submission failed: Requested node configuration is not available\n"
+    finding = lead(refused, "NodeName=n1 CoresPerSocket=4\n   CPUTot=8 RealMemory=1 State=IDLE\n")
+    assert "n1, offers 8 CPUs and 1 MiB of memory (`RealMemory`). That is the default" in finding.detail
+
+
+def test_a_job_in_its_prolog_is_not_yet_running():
+    record = "JobId=27 JobState=RUNNING Reason={}\n"
+    assert lead(record.format("Prolog")).cause == "preparing"
+    assert lead(record.format("Prolog"), record.format("None")).cause == "healthy"
+
+
+@pytest.mark.parametrize(("step", "cause"), [("extern", "healthy"), ("0", "out_of_memory")])
+def test_the_extern_step_alone_is_no_memory_kill_in_a_job_that_ended_well(step, cause):
+    assert lead(sacct("JobID State ExitCode", "27 COMPLETED 0:0", f"27.{step} OUT_OF_MEMORY 0:125")).cause == cause
+
+
+def test_an_array_says_who_cancelled_it_and_counts_a_row_that_was_cut_short():
+    rows = (f"{task} CANCELLED~by~0" for task in ("27_1", "27_2", "27_[3-9+"))
+    assert "got cancelled by root" in lead(sacct("JobID State", *rows), job="27").title
+    assert len(report_of(sacct("JobID State", "27_[3-9+ PENDING")).jobs) == 1
