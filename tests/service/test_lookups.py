@@ -64,8 +64,9 @@ def test_in_a_browser_the_list_fills_in_and_one_click_explains_a_job(service, he
 
 def test_many_look_ups_at_once_ask_for_the_whole_cluster_once(service, slurm_lab, held_job):
     kinds = ("REQUEST_RESERVATION_INFO", "REQUEST_JOB_INFO_SINGLE")
-    # Slurm gives times in whole seconds, so an answer from the job's own second might predate it and is not shared.
-    slurm_lab.admin("sleep", "1")
+    # The job's times and the cluster's clock are both in whole seconds, so an answer that follows the job by under two
+    # might predate it and is not shared.
+    slurm_lab.admin("sleep", "2")
     before = [calls(slurm_lab, kind) for kind in kinds]
     with ThreadPoolExecutor(12) as pool:
         reports = list(pool.map(lambda _: look_up(service, held_job, service.alice), range(12)))
