@@ -1,5 +1,6 @@
 """Finds tables in a block, whether or not they kept their header, their alignment and their line breaks."""
 
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,14 +15,15 @@ from jobexplain.text.margins import NARROWEST_MARGIN, Margins, is_other_output
 from jobexplain.text.prose import is_prose
 
 _RULER = re.compile(r"[\s|+:]*+[-=_─]{3}[-=_─\s|+:]*+")
-_SEPARATORS = re.compile(r'[\s|;,"]++')
 _DELIMITERS = ('","', '";"', "|", ";", ",")
 _TITLE = re.compile(r"\s*+(?:[A-Z%][^\d=]*+)?")
 _ONLY_DASHES = re.compile(r"\s*+\S++(?: ++-){4,}+")  # fits any columns, so it tells of none
 _FIGURE = re.compile(r"\d")
+_OPENS_WITH_NUMBER = re.compile(r"\d++(?!: )")  # and not with the label of `srun --label`
 _LONGEST_HEADER = 4000
 _MOST_WRAPS = 4
 _LONGEST_TAIL = 200
+_MOST_VAIN_SEARCHES = 50  # each tries every layout at every word
 
 
 class Row(Struct, gc=False):
@@ -29,6 +31,15 @@ class Row(Struct, gc=False):
     line: Line  # with its wrapped parts joined
     cells: dict[str, str | None]  # by column name in upper case; an empty cell is "" or None
     seams: tuple[int, ...] = ()  # where in the line its parts were joined; the spacing there is lost
+
+
+@dataclass(frozen=True)
+class Strays:
+    """How to find a row in a line that fits no columns as it stands."""
+
+    telltale: re.Pattern[str]  # found in most rows, and in little else
+    rows_within: Callable[[str], Iterator[str]]  # what the row may have been, the least changed first
+    header_within: Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,7 @@ class TableFormat:
     optional: Collection[str] = ()  # the few columns whose cell may be blank in a table with no ruler
     bare_delimiters: Sequence[str] = ()  # with which the command also prints rows that have no header
     unfinished: tuple[str, ...] = ()  # endings with which no row ends, so that the next line is its rest
+    strays: Strays | None = None
 
     def rows(self, block: Block, expected: Sequence[Sequence[str]] = ()) -> Iterator[Row]:
         """Yield and take the rows. `expected` holds the column sets that the block's command implies."""
@@ -65,7 +77,7 @@ class TableFormat:
         return Layout(names, self.columns, self.optional, header, delimiter, boxed)
 
     def names_a_column(self, text: str) -> bool:
-        return len(text) <= _LONGEST_HEADER and not self._first_words.isdisjoint(_SEPARATORS.split(text.upper()))
+        return len(text) <= _LONGEST_HEADER and not self._first_words.isdisjoint(_words_in(text))
 
     def extends(self, header: str, joined: str) -> bool:
         """Whether `joined` is the start of a header with more of its names, and not a line before a header."""
@@ -118,6 +130,10 @@ class TableFormat:
         return frozenset(name.split()[0] for name in self.columns)
 
 
+def _words_in(text: str) -> list[str]:
+    return text.upper().replace("|", " ").replace(";", " ").replace(",", " ").replace('"', " ").split()
+
+
 def _opens_bracket(text: str) -> bool:
     return text.rfind("(") > text.rfind(")")
 
@@ -134,6 +150,8 @@ class _Scan:
         self.layout: Layout | None = None
         self.unbroken = False  # the line before belongs to the table
         self.candidates = candidates
+        self.strays = None if block.live else table_format.strays
+        self.vain_searches = 0
 
     @cached_property
     def any_opening(self) -> re.Pattern[str]:
@@ -178,9 +196,26 @@ class _Scan:
                 if candidate is not layout and (row := self._row(candidate, known=False)):
                     self.layout = candidate
                     return row
+        if self.strays and (self.unbroken or self._is_stray(text)) and (row := self._stray_row(self.strays, text)):
+            return row
         if layout and loose and not layout.delimiter:
             self.layout = None
         self._skip()
+        return None
+
+    def _is_stray(self, text: str) -> bool:
+        return self.strays is not None and ":" in text and bool(self.strays.telltale.search(text))
+
+    def _stray_row(self, strays: Strays, text: str) -> Row | None:
+        others = self.candidates if self._is_stray(text) else []
+        layouts = [layout for layout in (self.layout, *others) if layout and layout.distinctive]
+        for inner, layout in itertools.product(strays.rows_within(text), layouts):
+            if layout.cut(inner):
+                self.lines[self.position] = self.lines[self.position].with_text(inner)
+                self.layout = layout
+                return self._row(layout)
+        self.vain_searches += 1
+        self.strays = strays if self.vain_searches < _MOST_VAIN_SEARCHES else None
         return None
 
     def _leaves(self, layout: Layout, text: str) -> bool:
@@ -196,9 +231,9 @@ class _Scan:
     def _header(self) -> bool:
         line = self.lines[self.position]
         # A row may hold words that name columns, as squeue's `Priority` does, and trying it for a header is slow.
-        if (self.unbroken and line.text[0].isdigit()) or not self.format.names_a_column(line.text):
+        if (self.unbroken and _OPENS_WITH_NUMBER.match(line.text)) or not self.format.names_a_column(line.text):
             return False
-        text, count = line.text, 1
+        text, count = self.strays.header_within(line.text) if self.strays else line.text, 1
         while not self.block.live and count < _MOST_WRAPS and self._text(count):
             longer = next((joined for joined in self._joins(text, count) if self.format.extends(text, joined)), None)
             if not longer:
@@ -272,7 +307,7 @@ class _Scan:
                 row.endswith(self.format.unfinished)
                 or (self.margins.was_forced(self.position + offset) and not is_other_output(text))
             )
-            and not any(other.cut(text) for other in self.candidates)
+            and not (self._is_stray(text) or any(other.cut(text) for other in self.candidates))
             and not (layout.distinctive and self._wrapped_row(layout, offset))
         )
 

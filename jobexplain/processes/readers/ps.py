@@ -9,6 +9,7 @@ from jobexplain.model.processes import Listing, Process
 from jobexplain.processes.readers.cells import COLUMNS
 from jobexplain.processes.readers.invocation import Invocation, invocation_of
 from jobexplain.processes.readers.rows import Table, Task, tables_of, with_roots
+from jobexplain.processes.readers.strays import OF_PS
 from jobexplain.processes.readers.threads import process_of
 from jobexplain.processes.readers.top import is_top_header
 from jobexplain.text.block import Block, reader
@@ -51,7 +52,9 @@ def _is_ps_header(names: Sequence[str]) -> bool:
     return identifies and sum(name in COLUMNS for name in names) >= 0.7 * len(names) and not is_top_header(names)
 
 
-_PS = TableFormat(COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_",))
+_PS = TableFormat(
+    COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_",), strays=OF_PS
+)
 
 
 @reader("ps", "ps", "pgrep")

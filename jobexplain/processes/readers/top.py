@@ -7,6 +7,7 @@ from jobexplain.model.processes import Listing, Process
 from jobexplain.processes.readers.cells import COLUMNS
 from jobexplain.processes.readers.invocation import Invocation, invocation_of
 from jobexplain.processes.readers.rows import Footprint, Table, Task, tables_of, with_roots
+from jobexplain.processes.readers.strays import OF_TOP
 from jobexplain.processes.readers.threads import process_of
 from jobexplain.processes.readers.top_summary import Summary, summaries_in
 from jobexplain.text.block import Block, reader
@@ -18,6 +19,7 @@ _USUAL_COLUMNS = (
     "PID USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
     "PID USER PR NI VIRT RES %CPU %MEM TIME+ S COMMAND",
     # People quote a row without its first columns, to leave out the user's name.
+    "PID PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
     "USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
     "PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
     "VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
@@ -30,7 +32,7 @@ def is_top_header(names: Sequence[str]) -> bool:
     return ("PID" in names or "进程号" in names) and not _OWN_COLUMNS.isdisjoint(names)
 
 
-_TOP = TableFormat(COLUMNS, is_top_header, [names.split() for names in _USUAL_COLUMNS])
+_TOP = TableFormat(COLUMNS, is_top_header, [names.split() for names in _USUAL_COLUMNS], strays=OF_TOP)
 
 
 @reader("top", "top", "htop")
