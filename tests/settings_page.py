@@ -41,6 +41,7 @@ def current_page():
         "Lines in a report": limits.MOST_LINES,
         "Characters in a line": limits.LONGEST_LINE,
         "Nodes in a node set": limits.LARGEST_NODE_SET,
+        "Nodes in all of a report's node sets": limits.MOST_NODES,
     }
     tables = {
         "service": fields_of(Config, variable_of),

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from jobexplain.document.question import Question, jobs_on_hosts
 from jobexplain.model.capture import Capture
 from jobexplain.model.jobs import Job
@@ -40,8 +42,24 @@ def job_entries(snapshot: Snapshot, question: Question, verdict: Verdict) -> tup
     ]
     if verdict.job and not entries:
         entries.append(JobEntry(id=verdict.job, scheduler=verdict.scheduler))
+    if verdict.job == question.job_id and question.jobs and verdict.job not in described:
+        entries.append(_whole_entry(question))
     entries.sort(key=lambda entry: (not question.is_about(entry.scheduler, entry.id), entry.id != verdict.job))
     return tuple(entries)
+
+
+def _whole_entry(question: Question) -> JobEntry:
+    """An array or a heterogeneous job that is known only by its parts. It has a state if they all share one."""
+    parts = question.jobs
+    alike = len({part.state for part in parts}) == 1
+    return structs.replace(
+        _job_entry(parts[0]),
+        id=question.job_id,
+        state=parts[0].state if alike else None,
+        phase=parts[0].phase if alike else None,
+        hosts=tuple(dict.fromkeys(host for part in parts for host in part.hosts or ())),
+        shares=(),
+    )
 
 
 def _job_entry(job: Job) -> JobEntry:

@@ -14,6 +14,7 @@ from jobexplain.text.limits import LARGEST_NODE_SET
 _RANGES = r"\[\d{1,18}+(?:[-,]\d{1,18}+)*+\](?!\d{4})"  # digits after it multiply the range, which may overflow
 _PATTERN = rf"[A-Za-z0-9](?:[A-Za-z0-9._-]|{_RANGES})*+"
 _SET = re.compile(rf"{_PATTERN}(?:,{_PATTERN})*+")
+_RANGED_PART = re.compile(rf"{_RANGES}(?:[A-Za-z0-9._-]*+{_RANGES}){{0,20}}+")
 _NO_NODES = {"None", "n/a", "N/A"}
 
 
@@ -41,6 +42,13 @@ def fold(names: Iterable[str]) -> str:
         return str(NodeSet.fromlist(unique, resolver=RESOLVER_NOGROUP))
     except NodeSetException:
         return ",".join(unique)
+
+
+def nodes_named(text: str) -> int:
+    """About how many names the text's node sets stand for. An array's range and a set over the limit are left out."""
+    parts = (found for found in _RANGED_PART.finditer(text) if text[found.start() - 1 : found.start()] != "_")
+    distinct = {text[max(part.start() - 12, 0) : part.end()]: part[0] for part in parts}
+    return sum(size for size in map(_size, distinct.values()) if size <= LARGEST_NODE_SET)
 
 
 def _size(pattern: str) -> int:

@@ -83,6 +83,11 @@ def say_quotation(text: str, longest: int = 200) -> str:
     return f"`{words[:longest]}{'...' * (len(words) > longest)}`"
 
 
+def say_unmarked(text: str, longest: int = 100) -> str:
+    """Someone else's words as a part of our sentence."""
+    return say_quotation(text, longest)[1:-1]
+
+
 def printable(text: str) -> str:
     """Job names and command lines are other people's text, and must not drive a terminal."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)

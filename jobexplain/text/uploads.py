@@ -9,7 +9,8 @@ from jobexplain.model.capture import Capture, Collection
 from jobexplain.model.errors import TooLarge
 from jobexplain.text.captures import make_capture
 from jobexplain.text.collected_file import read_collected
-from jobexplain.text.limits import LONGEST_LINE, MOST_BYTES, MOST_FILES, MOST_LINES
+from jobexplain.text.limits import LONGEST_LINE, MOST_BYTES, MOST_FILES, MOST_LINES, MOST_NODES
+from jobexplain.text.nodesets import nodes_named
 
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in this order, where there is no byte order mark
 
@@ -18,12 +19,14 @@ def read_uploads(files: Iterable[tuple[str, bytes]]) -> Collection:
     """`files` are (name, content). Raises TooLarge past a limit. A collected file opens into its captures."""
     subject = Collection(captures=())
     captures: list[Capture] = []
-    size = lines = 0
+    size = lines = nodes = 0
     for count, (name, data) in enumerate(files, 1):
         size += len(data)
         lines += max(data.count(b"\n"), data.count(b"\r"))
         _check_totals(count, size, lines)
         text = _text_of(name, data)
+        if (nodes := nodes + nodes_named(text)) > MOST_NODES:
+            raise TooLarge(f"The input's node sets name more than {MOST_NODES:,} nodes in all, which is the limit.")
         if collected := read_collected(name, text):
             subject, text = collected
             captures += subject.captures

@@ -30,7 +30,7 @@ def _listed(cluster: str, job: Job) -> ListedJob:
         id=job.id or "",
         name=job.name or "",
         state=job.state or "",
-        failed=bool(job.failed),
+        failed=bool(job.failed) and not (job.state or "").upper().startswith("CANCEL"),
         ended=job.phase == "ended",
         when=_when(job),
     )

@@ -85,6 +85,11 @@ def test_an_elision_is_dropped_and_remembered(gap):
     assert ([line.text for line in block.lines], block.elided) == (["a=1", "b=2"], True)
 
 
+@pytest.mark.parametrize("tags", ['<b>x</b><a href="x">y</a>', "</td></tr><script>go()</script>", "a<br>b"])
+def test_tags_inside_a_row_are_its_text(tags):
+    assert lines(f"PID CMD\n7 ./solver {tags}") == [(1, "PID CMD"), (2, f"7 ./solver {tags}")]
+
+
 def test_html_rows_and_breaks_become_lines_that_can_be_taken_apart():
     source = "<table><tr><th>ID</th>\n<th>Time</th></tr><tr><td><span>x</span> 1</td><td></td></tr></table>\na=1<br>b=2"
     assert lines(source) == [(1, "| ID | Time |"), (2, "| x 1 |  |"), (3, "a=1"), (3, "b=2")]

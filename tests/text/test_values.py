@@ -8,6 +8,7 @@ from jobexplain.text.dates import parse_time
 from jobexplain.text.nodesets import expand, fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_size
 from jobexplain.text.values import parse_duration, parse_size
+from tests.support import pasted
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,9 @@ def test_phrases():
     ]
     assert (say_size(4000 << 20), say_count(1, "CPU"), say_count(1000, "CPU")) == ("3.91 GiB", "1 CPU", "1,000 CPUs")
     assert (say_list("abc"), say_list("abcdefg", most=2)) == ("a, b and c", "a, b and 5 more")
+
+
+def test_many_large_node_sets_are_refused_unless_they_are_one_set_or_arrays():
+    with pytest.raises(TooLarge, match="nodes in all"):
+        pasted("\n".join(f"rack{rack}n[1-300]c[1-300]" for rack in range(40)))
+    assert pasted("main up infinite idle n[1-90000]\n" * 40, "\n".join(f"{job}_[1-90000]" for job in range(40)))

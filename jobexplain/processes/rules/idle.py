@@ -46,7 +46,8 @@ def _nap_left(node: Node) -> float:
 
 def _long_nap(workload: Workload) -> Node | None:
     """The `sleep` that a job does nothing but wait for. That shows at any age."""
-    if workload.programs or not workload.work or not all(site.search and site.whole for site in workload.sites):
+    all_seen = not workload.unlisted_hosts and all(site.search and site.whole for site in workload.sites)
+    if workload.programs or not workload.work or not all_seen:
         return None
     leaves = [
         node for site in workload.sites for node in site.nodes if not node.children and node.process.user != "root"
@@ -134,7 +135,7 @@ def _idle_finding(workload: Workload, nap: Node | None) -> Finding:
         + (" Left alone, it keeps what it holds until it ends or reaches its time limit." if workload.is_job else ""),
         sites=sites,
         lines=evidence_of(workload, sites),
-        fixes=cancel(workload, "If it is not meant to wait")
+        fixes=(not workload.unlisted_hosts and cancel(workload, "If it is not meant to wait"))
         or (Fix("user", "Read the end of its output for what it waits for."),),
         next=(
             *(wait_channels(site, site.programs) if site else ()),

@@ -73,11 +73,13 @@ def finding(
 
 
 def sureness(workload: Workload) -> Confidence:
-    """Of a claim that too little is being done. A program that has only just begun may still be loading."""
-    return "possible" if workload.age is None or workload.starting else "likely"
+    """Of a claim that too little is being done. The program may still be loading, or work on a node not seen."""
+    return "possible" if workload.age is None or workload.starting or workload.unlisted_hosts else "likely"
 
 
 def caveat(workload: Workload) -> str:
+    if workload.unlisted_hosts:
+        return f" Nothing is known of {fold(workload.unlisted_hosts)}, where it may well be at work."
     if not workload.starting or not workload.programs:
         return ""
     return f" It has run for only {say_duration(workload.age or 0)} and may still be starting up."

@@ -13,14 +13,19 @@ _INLINE = (
 )
 # Only HTML's own tags: `<defunct>` and Grid Engine's XML are content. html.parser is quadratic on broken input.
 _TAG = re.compile(rf"<(/?)({_BREAKING}|{_INLINE}|tr|td|th|script|style)(?=[\s/>])[^<>]{{0,2000}}+>", re.IGNORECASE)
-_SURELY_HTML = re.compile(r"</(?:span|pre|code|t[dhr]|div|p|b|a|font|tt|strong)>|<(?:br ?/?|pre)>", re.IGNORECASE)
+_CLOSED = re.compile(r"</(?:span|pre|code|t[dhr]|div|p|b|a|font|tt|strong)>|<(?:br ?/?|pre)>", re.IGNORECASE)
+# A job's name or a command line may hold tags too, but there they neither open a line nor lay text out.
+_LAID_OUT = re.compile(
+    rf"^[>\s]{{0,40}}+<(?:{_BREAKING}|{_INLINE}|t[rdh])(?=[\s/>])|<br ?/?>(?:$|.{{0,2000}}?<br)|</pre>|&nbsp;",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BREAKS = frozenset(_BREAKING.replace("h[1-6]", "h1|h2|h3|h4|h5|h6").split("|"))
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
 def shown_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with the number of the source line on which it begins."""
-    if "<" in text and _SURELY_HTML.search(text):
+    if "<" in text and _CLOSED.search(text) and _LAID_OUT.search(text):
         return ((number, _unescaped(line)) for number, line in _Page(text).lines)
     lines: Iterator[tuple[int, str]] = enumerate(text.split("\n"), 1)
     if MOVED_UP in text:

@@ -67,3 +67,9 @@ kim  601 0.0 0.0 9000 900 ? S Nov11 0:00 /bin/bash /var/spool/slurmd/job72/slurm
 {user}  700 99.0 0.0 9000 900 ? R Nov11 90:00 ./solver
 """
     assert report_of(listing, job="71").verdict.cause == cause
+
+
+@pytest.mark.parametrize(("nodes", "confidence", "cancels"), [("n1", "likely", True), ("n[1-2]", "possible", False)])
+def test_a_job_with_a_node_that_was_not_seen_is_not_to_be_cancelled_as_idle(nodes, confidence, cancels):
+    found = lead(job(nodes), probe(process(20, 0.1, age=1800), script={"age": 1800}))
+    assert (found.cause, found.confidence, found.fixes[0].command == "scancel 7") == ("job_idle", confidence, cancels)

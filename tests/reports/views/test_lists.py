@@ -14,9 +14,9 @@ from tests.reports.app import configure, row_of, run_worker, stored
 pytestmark = pytest.mark.django_db
 
 
-def job(job_id, name, phase, day, failed=False):
+def job(job_id, name, phase, day, **more):
     return Job(
-        line=None, scheduler="slurm", id=job_id, name=name, phase=phase, failed=failed, submitted=datetime(2026, 3, day)
+        line=None, scheduler="slurm", id=job_id, name=name, phase=phase, submitted=datetime(2026, 3, day), **more
     )
 
 
@@ -31,7 +31,7 @@ def asked(cluster, monkeypatch):
             job("1", "old-mesh", "ended", 1),
             job("2", "<i>crash</i>", "ended", 2, failed=True),
             job("3", "solver", "running", 3),
-            job("4", "new-mesh", "ended", 4),
+            job("4", "new-mesh", "ended", 4, failed=True, state="CANCELLED"),
         ]
 
     monkeypatch.setattr("reports.work.joblists.list_jobs", list_jobs)

@@ -13,7 +13,7 @@ from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.reasons.finding import reason_finding
 from jobexplain.schedulers.slurm.telling import next_steps, on_hosts, sentences, tell
-from jobexplain.text.phrases import say_duration, say_size
+from jobexplain.text.phrases import say_duration, say_quotation, say_size
 
 
 @rule("slurm.running", "Running")
@@ -119,6 +119,6 @@ def step_blocked(snapshot: Snapshot) -> Iterator[Finding]:
             fix = Fix("user", "Let the steps share. They then compete for the same CPUs.", "srun --overlap COMMAND")
             yield tell(snapshot, job, "resources_busy", "likely", "user", says, [entries[-1].line], fixes=(fix,))
         else:
-            says = f"could not start a step, and Slurm says: `{entries[-1].value}`"
+            says = f"could not start a step, and Slurm says: {say_quotation(entries[-1].value or '')}"
             fix = Fix("user", "Keep the options of `srun` within what the `#SBATCH` lines ask for.")
             yield tell(snapshot, job, "launch_failed", "possible", "user", says, [entries[-1].line], fixes=(fix,))

@@ -103,7 +103,7 @@ def failed_steps(snapshot: Snapshot, job: SlurmJob) -> list[JobStep]:
 
 
 def say_step(step: JobStep) -> str:
-    name = f" (`{step.name}`)" if step.name else ""
+    name = f" ({say_quotation(step.name)})" if step.name else ""
     where = f" on {fold(step.hosts)}" if step.hosts else ""
     status = say_signal(step.signal) if step.signal else f"exit code {step.exit_code}" if step.exit_code else "an error"
     return f"The first step to fail was {step.job or ''}.{step.step}{name}{where}, with {status}."

@@ -15,7 +15,7 @@ from jobexplain.schedulers.slurm.nodes import NOT_UP, Node
 from jobexplain.schedulers.slurm.telling import accounting_steps, after_running, on_hosts, sentences, tell
 from jobexplain.schedulers.slurm.waiting.chains import terms_of
 from jobexplain.text.nodesets import fold
-from jobexplain.text.phrases import say_time
+from jobexplain.text.phrases import say_quotation, say_time
 
 _AGAIN = Fix("user", "Submit it again. The work since its last checkpoint is lost.")
 
@@ -62,12 +62,14 @@ def node_reason(snapshot: Snapshot, hosts: Sequence[str]) -> tuple[str | None, l
     """Why these nodes are out, in a sentence. The first reason in a log is the cause, and later ones follow from it."""
     for entry in logged_of_nodes(snapshot, hosts, "node reason", "node failed to boot"):
         words = (
-            f"`{entry.value}`" if entry.kind == "node reason" else f"no boot within {entry.value} s (`ResumeTimeout`)"
+            f"{say_quotation(entry.value or '')}"
+            if entry.kind == "node reason"
+            else f"no boot within {entry.value} s (`ResumeTimeout`)"
         )
         return f"The reason logged for {fold(entry.hosts)} is {words}.", [entry.line]
     for node in (snapshot.get(Node, host) for host in hosts):
         if node and node.reason:
-            return f"The reason given for {node.name} is `{node.reason}`.", [node.at("reason")]
+            return f"The reason given for {node.name} is {say_quotation(node.reason)}.", [node.at("reason")]
     return None, []
 
 

@@ -9,7 +9,7 @@ from jobexplain.schedulers.slurm.ids import base_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.placement.holders import latest_end, running_jobs
 from jobexplain.schedulers.slurm.waiting.case import Case, blocker, target
-from jobexplain.text.phrases import say_count, say_list
+from jobexplain.text.phrases import say_count, say_list, say_quotation, say_unmarked
 
 _REQUEUE_PAUSE = timedelta(minutes=5)
 
@@ -23,7 +23,9 @@ def held(case: Case) -> Iterator[Finding]:
     """
     job = case.job
     release = f"scontrol release {target(job)}"
-    notes = [f"The job's comment says: `{note}`." for note in (job.admin_comment, job.system_comment) if note]
+    notes = [
+        f"The job's comment says: {say_quotation(note)}." for note in (job.admin_comment, job.system_comment) if note
+    ]
     lines = [job.at(field) for field in ("priority", "admin_comment", "system_comment")]
     if job.reason == "JobHeldUser":
         yield case.finding(
@@ -36,11 +38,11 @@ def held(case: Case) -> Iterator[Finding]:
             root="a hold by its owner",
         )
     elif job.reason == "JobHeldAdmin":
-        note = job.admin_comment or job.system_comment
+        note = say_unmarked(job.admin_comment or job.system_comment or "")
         yield case.finding(
             "held",
             "admin",
-            f"was put on hold by an administrator{f' ({note[:100]})' if note else ''}, who alone can release it",
+            f"was put on hold by an administrator{f' ({note})' if note else ''}, who alone can release it",
             ["Waiting does not help. Slurm itself also sets this hold, on a job that it cannot run.", *notes],
             lines=lines,
             fixes=[Fix("admin", "Release the job once the reason for the hold is gone.", release)],

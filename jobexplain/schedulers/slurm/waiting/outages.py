@@ -11,7 +11,7 @@ from jobexplain.schedulers.slurm.waiting.case import Case, blocker
 from jobexplain.schedulers.slurm.waiting.elsewhere import move_partition
 from jobexplain.schedulers.slurm.waiting.wording import nodes_in, say_nodes, say_pools
 from jobexplain.text.nodesets import fold
-from jobexplain.text.phrases import say_count, say_list, say_time
+from jobexplain.text.phrases import say_count, say_list, say_quotation, say_time, say_unmarked
 
 _STATES = {
     "INVALID_REG": "registered with too little hardware",
@@ -36,7 +36,7 @@ class Outage:
             state = next((word for flag, word in _STATES.items() if flag in (node.flags or ())), "out of service")
             alike.setdefault((state, node.reason), []).append(node)
         reasons = list(dict.fromkeys(reason for _, reason in alike if reason))
-        why = f" ({reasons[0][:100]})" if len(reasons) == 1 else ""
+        why = f" ({say_unmarked(reasons[0])})" if len(reasons) == 1 else ""
         self.state = f"{'is' if len(nodes) == 1 else 'are'} {say_list((state for state, _ in alike), last='or')}{why}"
         groups = list(alike.items())[:4]
         self.details = [_describe(state, group) for (state, _), group in groups]
@@ -51,7 +51,7 @@ def _describe(state: str, nodes: Sequence[Node]) -> str:
     node = nodes[0]
     since = f" since {say_time(node.reason_time)}" if node.reason_time else ""
     since += f", set by {node.reason_by}" if node.reason_by else ""
-    reason = f", with the note `{node.reason}`" if node.reason else ""
+    reason = f", with the note {say_quotation(node.reason)}" if node.reason else ""
     shown = f" (`{node.state}`)" if node.state else ""
     return f"{say_nodes(nodes)}: {state}{shown}{since}{reason}."
 

@@ -45,3 +45,9 @@ def test_waiting_tasks_outrank_running_ones():
 def test_an_array_that_ended_well_is_summed_up():
     verdict = report_of(array(f"{GOOD} n1", f"{GOOD} n2"), job="9").verdict
     assert (verdict.cause, verdict.job) == ("healthy", "9")
+
+
+def test_the_array_itself_is_the_first_job_of_its_report():
+    jobs = report_of(array(f"{BAD} n1", f"{BAD} n2", f"{GOOD} n1"), job="9").jobs
+    assert [job.id for job in jobs] == ["9", "9_1", "9_2", "9_3"]
+    assert (jobs[0].state, jobs[0].hosts) == (None, ("n1", "n2"))

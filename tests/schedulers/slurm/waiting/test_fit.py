@@ -217,6 +217,13 @@ def test_free_gpus_without_a_free_cpu_are_told_as_such():
     assert "needs 1 CPU on one node that also has 1 GPU free in partition main" in report.verdict.headline
 
 
+def test_a_backtick_in_a_drain_reason_opens_no_quotation():
+    finding = explained(job(1), partition("n1"), node("n1", State="IDLE+DRAIN", Reason="run `fsck")).findings[0]
+
+    assert "(run 'fsck)" in finding.title
+    assert "the note `run 'fsck`" in finding.detail
+
+
 def test_all_blockers_are_listed_behind_the_first():
     report = explained(job(1, "JobHeldUser", Priority=0), partition("n1", State="DOWN"), node("n1", State="DOWN*"))
 
