@@ -31,6 +31,15 @@ def anything_busy(snapshot: Snapshot) -> bool:
 
 
 @derived
+def anything_stirs(snapshot: Snapshot) -> bool:
+    """Whether any work is above idle, if not busy."""
+    sites = (site for workload in _all_workloads(snapshot) for site in workload.sites)
+    return anything_busy(snapshot) or any(
+        site.uses[node].latest >= site.limits.idle_share for site in sites for node in site.work
+    )
+
+
+@derived
 def _all_workloads(snapshot: Snapshot) -> list[Workload]:
     grouping = _Grouping(snapshot)
     for forest in forests(snapshot):

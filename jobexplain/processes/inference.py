@@ -9,6 +9,7 @@ from jobexplain.processes.programs import has_terminal, program_of
 from jobexplain.processes.roles import EXTERN_SLEEP, MPI_LAUNCHERS
 
 _SESSION = re.compile(r"sshd(?:-session)?: (?P<user>[^\s@]++)(?:@(?P<tty>\S++)| \[priv\])")
+_NODE_LAUNCHERS = ("orted", "prted", "hydra_pmi_proxy", "pmi_proxy")
 _MOST_ARGUMENTS = 40
 _NEAREST_RANK = 200  # a step daemon starts its tasks at once, so their PIDs follow its own closely
 
@@ -54,9 +55,17 @@ def _parent_of(node: Node, seen: _Seen) -> Node | None:
         return known(("sge_execd",) if "sge_shepherd" in command else ("starter", node.scheduler, node.job))
     if node.role == "work" and seen.launchers and (launcher := seen.launchers.get((process.user, program_of(process)))):
         return launcher
+    if node.role == "work" and seen.launchers and (launcher := _just_before(node, seen)):
+        return launcher
     if has_terminal(process):
         return known(("terminal", process.tty))
     return _in_job(node, seen) if node.role != "viewer" and (seen.jobs or seen.step) else None
+
+
+def _just_before(node: Node, seen: _Seen) -> Node | None:
+    """A launcher that does not name its program, as in top, is known by the PID."""
+    launcher = seen.launchers.get((node.process.user, ""))
+    return launcher if launcher and (node.process.pid or 0) - (launcher.process.pid or 0) <= _NEAREST_RANK else None
 
 
 def _in_job(node: Node, seen: _Seen) -> Node | None:
@@ -83,6 +92,8 @@ def _note(node: Node, seen: _Seen) -> None:
         seen.by_name[("terminal", session["tty"]) if session["tty"] else ("sshd", session["user"])] = node
     elif command.startswith("-") and has_terminal(process):
         seen.by_name["terminal", process.tty] = node
+    elif program in _NODE_LAUNCHERS or (program in MPI_LAUNCHERS and " " not in command):
+        seen.launchers[process.user, ""] = node
     elif program in MPI_LAUNCHERS:
         for word in command.split(maxsplit=_MOST_ARGUMENTS)[1:_MOST_ARGUMENTS]:
             seen.launchers[process.user, word.rpartition("/")[2]] = node

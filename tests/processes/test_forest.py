@@ -135,3 +135,8 @@ def test_a_reused_pid_keeps_both_processes_and_their_children():
 def test_a_chain_deeper_than_the_stack():
     (forest,) = forests_of(EF + "".join(ef(pid + 1, pid, "sh") for pid in range(10, 10_010)))
     assert forest.nodes[-1].depth == 9999
+
+
+def test_a_launcher_that_names_no_program_is_the_parent_of_the_work_just_after_it():
+    rows = aux(100, "hydra_pmi_proxy --pgid 0") + aux(101, "sim") + aux(102, "sim", user="bob") + aux(900, "sim")
+    assert parents_of(AUX + rows) == {100: None, 101: 100, 102: None, 900: None}

@@ -19,6 +19,7 @@ from jobexplain.text.prose import is_prose
 from jobexplain.text.values import parse_int
 
 _BRANCH = re.compile(r"[\s|│]*?(?:[|`]-|[├└]─)(?=[\w{(])|(?P<ps>[\s|]*+)\\_ (?=\S)")
+_CHILDLESS_ROOT = re.compile(r"[a-z][\w.-]*+(?:\(\d++\)|,\d++(?: .*)?)?")
 _JOINT = re.compile(r"─[─┬]─|-[-+]-")
 _LINK = re.compile(rf"((?:[^\s,]|: |,(?=[\w-]++[,)])){{1,80}}?)(?:{_JOINT.pattern})(?=[\w{{(+.]|$)")
 _ITEM = re.compile(
@@ -49,7 +50,7 @@ class _Item:
 @reader("pstree", "pstree")
 def read_pstree(block: Block) -> Iterator[Listing]:
     run = invocation_of("pstree", block)
-    for lines in _drawings(block.unread()):
+    for lines in _drawings(block.unread(), run.known):
         roots, items = _trees(lines)
         if not roots or not (run.known or (len(items) > 1 and any(map(_proves_pstree, items)))):
             continue
@@ -62,7 +63,7 @@ def read_pstree(block: Block) -> Iterator[Listing]:
             )
 
 
-def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
+def _drawings(lines: list[Line], prompted: bool) -> Iterator[list[Line]]:
     """Each run of branches, with the root above it. A chain with no fork is one line."""
     drawing: list[Line] = []
     for index, (line, following) in enumerate(itertools.zip_longest(lines, lines[1:])):
@@ -74,6 +75,7 @@ def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
             continue
         yield from [drawing] if drawing else []
         is_root = following and _BRANCH.match(following.text) and text and not is_prose(text)
+        is_root = is_root or (prompted and _CHILDLESS_ROOT.fullmatch(text))
         drawing = (
             [line] if is_root or (_JOINT.search(text) and _LINK.match(text.lstrip()) and not is_prose(text)) else []
         )

@@ -68,7 +68,7 @@ def tables_of(rows: Iterable[Row], sampled: bool = False) -> Iterator[Table]:
     for row in rows:
         if table is None or row.layout is not table.layout:
             yield from [table] if table else []
-            table, seen, columns = Table(row.layout), {}, _Columns(row.layout, sampled)
+            table, seen, columns = Table(row.layout), {}, _Columns(row, sampled)
         task = columns.task(row)
         key = task.tid or task.process.pid
         if key in seen and _begins_again(task, seen[key], table.tasks[-1].process):
@@ -99,13 +99,15 @@ def _looks_dead(command: str, user: str | None) -> bool:
 class _Columns:
     """Which of a layout's columns gives each field."""
 
-    def __init__(self, layout: Layout, sampled: bool) -> None:
-        self.layout = layout
+    def __init__(self, first: Row, sampled: bool) -> None:
+        self.layout = layout = first.layout
         self.sampled = sampled
         self.name = {
             key: next((name for name in names.split() if name in layout.names), "")
             for key, (_, names) in FIELDS.items()
         }
+        if self.name["percent"] == "C" and "." in (first.cells.get(self.name["time"] or self.name["clock"]) or ""):
+            self.name["percent"] = ""  # macOS, known by its hundredths of a second, always prints 0 there
         for key, stand_in in (("state", "state_word"), ("tty", "short_tty"), ("time", "clock")):
             self.name[key] = self.name[key] or self.name[stand_in]
         # With `comm` and `args` both listed, the last has the arguments.

@@ -30,6 +30,7 @@ from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_number
 
 _WORKING_THREAD = 0.2  # of the busiest one's time
+_WHOLE_CPU = 0.85
 _SEVERAL_CPUS = 1.5
 
 
@@ -115,8 +116,9 @@ def _say_cpu_work(workload: Workload) -> tuple[str, str]:
         parts.insert(0, f"It uses {say_count(round(use.latest, 1), 'CPU')}.")
     if (queued := total(site.wanted for site in workload.sites).latest - use.latest) >= 0.5:
         parts.insert(1, f"It was ready to use {say_cpus(queued)} more, but the node had none free.")
-    if len(nodes) == len(working) == 1 and use.latest >= _SEVERAL_CPUS:
-        return f"{what} keeps {say_cpus(use.latest)} CPUs busy", " ".join(parts)
+    if len(nodes) == len(working) == 1 and use.latest >= _WHOLE_CPU:
+        cpus = f"{say_cpus(use.latest)} CPUs" if use.latest >= _SEVERAL_CPUS else "one CPU"
+        return f"{what} keeps {cpus} busy", " ".join(parts)
     verb = agree(max(len(working), len(nodes)), "is", "are")
     return f"{what} {verb} {'evenly ' if even else ''}busy", " ".join(parts)
 
@@ -192,6 +194,8 @@ def _what_is_missing(workload: Workload) -> str:
         return "it has run too briefly"
     if _only_launchers_spin(workload):
         return f"only {say_program(workload.busy[0])} is busy, a launcher that should sleep while its ranks compute"
+    if not workload.work and (launchers := [node for site in workload.sites for node in site.nodes]):
+        return f"this listing shows only launchers, such as {say_program(launchers[-1])}, and nothing that computes"
     if not any(site.wanted.known for site in workload.sites):
         return "this listing does not give its CPU use"
     if any(site.may_own_more for site in workload.sites):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.forest import Node
-from jobexplain.processes.grouping import anything_busy
+from jobexplain.processes.grouping import anything_stirs
 from jobexplain.processes.programs import program_of
 from jobexplain.processes.roles import MPI_LAUNCHERS
 from jobexplain.processes.rules.advice import cancel, probe_steps, wait_channels
@@ -94,7 +94,7 @@ def idle(workload: Workload) -> Iterator[Finding]:
     if workload.is_job:
         if all(site.whole for site in sites) and not (workload.unlisted_hosts and not workload.programs):
             yield _idle_finding(workload, nap)
-    elif workload.programs and _is_a_computation(workload) and not anything_busy(workload.snapshot):
+    elif workload.programs and _is_a_computation(workload) and not anything_stirs(workload.snapshot):
         yield _idle_finding(workload, None)
 
 

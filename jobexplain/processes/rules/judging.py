@@ -115,7 +115,7 @@ def say_processes(nodes: Sequence[Node]) -> str:
     name = names.pop() if len(names) == 1 and "the program" not in names else ""
     pids = [str(node.process.pid) for node in nodes if node.process.pid is not None]
     if len(nodes) == 1:
-        return " ".join(filter(None, ["process", *pids, name and f"({name})"]))
+        return f"process {pids[0]}{name and f' ({name})'}" if pids else name or "a process"
     return " ".join(filter(None, [f"{len(nodes):,}", name, "processes", f"({say_list(pids, 3)})" if pids else ""]))
 
 

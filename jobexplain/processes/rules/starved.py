@@ -24,6 +24,8 @@ from jobexplain.text.phrases import say_list, say_number, say_share
 
 _NEARLY_A_CPU = 0.9
 _NO_IDLE_PERCENT = 5
+_LEAST_SECONDS = 2  # of CPU time; until then an average over its life is that of loading
+_OVER_ONE_CPU = 1.05
 
 
 def starved_on(site: Site) -> list[tuple[Node, Thread, float]]:
@@ -51,9 +53,12 @@ def _taking_turns(site: Site) -> list[tuple[Node, Thread, float]]:
     if site.search or not any(node.process.processor is not None for node in site.work[:1]):
         return []
     by_cpu = defaultdict(list)
+    queued = Counter(thread.processor for _, thread in site.ready)
     for node in site.work:
         for thread in node.process.threads or [as_thread(node.process)]:
             share = (thread.cpu_percent or 0) / 100
+            if not site.uses[node].known and queued[thread.processor]:
+                share = 1 / queued[thread.processor]
             if share >= site.limits.idle_share and (thread.state or "R").startswith("R"):
                 by_cpu[thread.processor].append((node, thread, share))
     full = (group for group in by_cpu.values() if _NEARLY_A_CPU <= sum(share for _, _, share in group) <= 1.1)
@@ -64,7 +69,8 @@ def _taking_turns(site: Site) -> list[tuple[Node, Thread, float]]:
 def _share(site: Site, node: Node, thread: Thread) -> float | None:
     if thread.cpu_percent_now is not None:
         return thread.cpu_percent_now / 100
-    return site.uses[node].life if len(node.process.threads) < 2 else None
+    just_begun = node.process.cpu_seconds is not None and node.process.cpu_seconds < _LEAST_SECONDS
+    return None if just_begun or len(node.process.threads) > 1 else site.uses[node].life
 
 
 @workload_rule("processes.short-of-cpu", "Runnable, but short of CPU")
@@ -165,18 +171,19 @@ def overloaded_node(workload: Workload) -> Iterator[Finding]:
     Set `OMP_NUM_THREADS` so that processes times threads is no more than the cores.
     """
     for site in workload.sites:
-        threaded = [node for node in site.busy if site.uses[node].latest > site.limits.crowded_ratio]
+        threaded = [node for node in site.busy if site.uses[node].latest > _OVER_ONE_CPU]
         cores = _cores_in_use(site) if threaded else None
-        if not cores or not site.load or (site.load.load_average or 0) < 2 * cores or site.got.latest < cores / 3:
+        if not cores or not site.load or (site.load.load_average or 0) < 2 * cores:
             continue
-        if crowds_itself(site) or starved_on(site):
+        listed = sum(process.cpu_percent_now or 0 for process in site.listings[-1].processes) / 100
+        if site.got.latest < listed / 3 or crowds_itself(site) or starved_on(site):
             continue
         yield finding(
             workload,
             "oversubscribed",
             "likely" if site.whole or site.capacity else "possible",
             f"About {site.load.load_average:.0f} threads compete for about {cores:.0f} cores{say_where([site])}, "
-            f"and {say_workload(workload)} takes {site.got.latest:.0f} of these.",
+            f"and {say_workload(workload)} takes {'' if site.whole else 'at least '}{site.got.latest:.0f} of these.",
             detail="The first figure is the load average. The node has no idle time, and the threads come from "
             f"{say_processes(threaded)}. The run will finish, but late.",
             sites=[site],

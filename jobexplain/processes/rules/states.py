@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.processes.forest import Node
 from jobexplain.processes.grouping import anything_busy
+from jobexplain.processes.programs import program_of
+from jobexplain.processes.roles import RANK_STARTERS, SHELLS
 from jobexplain.processes.rules.advice import cancel, on_node, wait_channels
 from jobexplain.processes.rules.judging import agree, finding, lines_of, say_processes, say_whose, select, workload_rule
 from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_list, say_number
 
 _REAL_WORK_SECONDS = 10
+_WAITERS = SHELLS | RANK_STARTERS
 
 
 @workload_rule("processes.stopped", "Stopped processes")
@@ -127,9 +130,10 @@ def zombies(workload: Workload) -> Iterator[Finding]:
         return
     site, here = next(iter(by_site.items()))
     parents = list(dict.fromkeys(node.parent for node in here if node.parent and state_of(node.parent) != "Z"))
-    busy = workload.busy
+    # In a listing, a shell or launcher that spins beside a dead child is no sign that the work goes on.
+    busy = [node for node in workload.busy if site.search or program_of(node.process) not in _WAITERS]
     worked = sum((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
-    stray = not (workload.is_job or worked or busy) and anything_busy(workload.snapshot)
+    stray = not (workload.is_job or worked or workload.busy) and anything_busy(workload.snapshot)
     passing = all(node.process.state_before not in (None, "Z") for node in nodes)
     heaped = len(nodes) > max(3, 2 * len(busy))
     serious = not (stray or passing) and (not busy or heaped or worked >= max(2, len(busy)))

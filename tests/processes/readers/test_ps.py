@@ -229,3 +229,12 @@ def test_a_forest_drawn_in_both_the_name_and_the_arguments():
 @pytest.mark.parametrize(("user", "state"), [("ann", "Z"), ("root", None)])
 def test_brackets_give_a_users_zombie_away_where_markdown_hid_its_tag(user, state):
     assert processes_of(ef(52, 40, "[sim]", user))[0].state == state
+
+
+def test_the_c_column_of_macos_is_no_measure_of_use():
+    (process,) = processes_of("  501  9002  9001   0  3:15PM ttys001   10:31.20 ./sim\n")
+    assert (process.cpu_percent, process.cpu_seconds) == (None, 631.2)
+
+
+def test_a_zombie_may_have_no_name():
+    assert processes_of(ef(52, 51, "<defunct>"))[0].state == "Z"

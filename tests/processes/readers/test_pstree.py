@@ -65,3 +65,7 @@ def test_the_command_column_of_a_ps_forest_is_a_tree_by_itself():
 def test_a_wrapped_branch_leaves_the_tree_whole_and_a_defunct_leaf_is_a_zombie():
     text = f"sshd: ann@notty\n \\_ orted {'-mca ess env ' * 5}\n-mca vpid 1\n     \\_ [sim] <defunct>"
     assert [(process.drawn_depth, process.state) for process in processes_of(text)] == [(0, None), (1, None), (2, "Z")]
+
+
+def test_a_root_without_children_is_read_under_the_prompt():
+    assert [p.command for p in processes_of("$ pstree ann\nbash---sim\n\nsshd\n")] == ["bash", "sim", "sshd"]

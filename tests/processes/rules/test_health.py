@@ -1,7 +1,7 @@
 import pytest
 
 from jobexplain.model.errors import BadInput
-from tests.processes.made import lead, probe, process, ps, raised
+from tests.processes.made import lead, probe, process, ps, raised, top
 from tests.support import report_of
 
 
@@ -50,3 +50,11 @@ def test_the_headline_says_how_many_cpus_a_lone_process_keeps_busy():
 @pytest.mark.parametrize(("command", "name"), [("python -u /a/train.py 3", "python train.py"), ("sim in.dat", "sim")])
 def test_an_interpreter_is_named_with_its_script(command, name):
     assert lead(ps((50, 40, "R", 99.0, "00:10:00", command))).title.startswith(f"`{name}` is working")
+
+
+def test_a_lone_process_is_said_to_fill_one_cpu():
+    assert lead(top(("R", 99, "9:00.00", "sim"))).title.endswith("1 process keeps one CPU busy.")
+
+
+def test_a_listing_of_launchers_alone_says_so():
+    assert "shows only launchers, such as `mpirun`" in lead(top(("S", 0, "0:01.00", "mpirun"))).title

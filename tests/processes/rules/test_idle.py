@@ -73,3 +73,8 @@ kim  601 0.0 0.0 9000 900 ? S Nov11 0:00 /bin/bash /var/spool/slurmd/job72/slurm
 def test_a_job_with_a_node_that_was_not_seen_is_not_to_be_cancelled_as_idle(nodes, confidence, cancels):
     found = lead(job(nodes), probe(process(20, 0.1, age=1800), script={"age": 1800}))
     assert (found.cause, found.confidence, found.fixes[0].command == "scancel 7") == ("job_idle", confidence, cancels)
+
+
+@pytest.mark.parametrize(("percent", "cause"), [(15, "unknown"), (0, "job_idle")])
+def test_a_sleeper_outside_a_job_is_not_the_subject_beside_anothers_light_work(percent, cause):
+    assert lead(top(("S", percent, "9:00.00", "sim", "bob"), ("S", 0, "90:00.00", "java"))).cause == cause

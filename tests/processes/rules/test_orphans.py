@@ -32,3 +32,15 @@ def test_sleeping_namesakes_under_init_are_orphans_unless_something_else_works()
     left = [(pid, 1, "S", 0.0, "00:00:09", "sim") for pid in (60, 61)]
     assert lead(ps(*left)).cause == "orphans"
     assert raised(ps(*left, (70, 40, "R", 99.0, "00:10:00", "other")))["orphans"] == "note"
+
+
+def test_a_node_daemon_under_init_is_an_orphan_only_without_ranks():
+    daemon = (60, 1, "S", 0.0, "00:00:00", "orted -mca ess env")
+    assert lead(ps(daemon)).cause == "orphans"
+    assert "orphans" not in raised(ps(daemon, (61, 60, "R", 99.0, "00:10:00", "sim")))
+
+
+def test_numbered_ranks_under_init_are_orphans():
+    assert (
+        lead(ps(*[(60 + n, 1, "S", 0.0, "00:10:00", f"python fit.py --rank {n}") for n in range(2)])).cause == "orphans"
+    )

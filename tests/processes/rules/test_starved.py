@@ -1,6 +1,6 @@
 import pytest
 
-from tests.processes.made import lead, probe, process, raised, top
+from tests.processes.made import lead, probe, process, ps, raised, top
 from tests.support import report_of
 
 
@@ -60,3 +60,20 @@ def test_the_summary_counts_the_rest_of_a_crowd_whose_rows_were_cut_short(load, 
 @pytest.mark.parametrize(("load", "cause"), [(300, "oversubscribed"), (70, "healthy")])
 def test_a_load_above_what_the_rows_below_the_cut_could_use_is_overload(load, cause):
     assert lead(top(*[("R", 400, "90:00.00", "python")] * 8, summary=with_load(load, 0))).cause == cause
+
+
+@pytest.mark.parametrize(("time", "cause"), [("00:00:00", "healthy"), ("00:10:00", "oversubscribed")])
+def test_the_average_of_ranks_that_have_just_begun_shows_no_crowding(time, cause):
+    assert lead(ps(*[(pid, 40, "R", 55.0, time, "sim") for pid in (50, 51)])).cause == cause
+
+
+@pytest.mark.parametrize(("cpus", "cause"), [((3, 3, 3, 3), "oversubscribed"), ((0, 1, 2, 3), "unknown")])
+def test_runnable_threads_on_one_cpu_take_turns_though_no_use_is_listed(cpus, cause):
+    rows = "".join(f"50 {50 + index} {cpu} Rl sim\n" for index, cpu in enumerate(cpus))
+    assert lead("PID TID PSR STAT COMMAND\n" + rows).cause == cause
+
+
+@pytest.mark.parametrize(("load", "cause"), [(250, "oversubscribed"), (19, "healthy")])
+def test_a_few_rows_of_a_crowd_of_threaded_processes_show_the_overload(load, cause):
+    uptime = f"top - 10:00:00 up 3 days,  1:00,  1 user,  load average: {load}.00, {load}.00, {load}.00\n"
+    assert lead(top(*[("R", 110, "90:00.00", "python")] * 4, summary=uptime + summary(0))).cause == cause

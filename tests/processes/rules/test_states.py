@@ -1,3 +1,5 @@
+import pytest
+
 from tests.processes.made import job, lead, probe, process, ps, raised, ranks, top
 
 
@@ -69,3 +71,8 @@ def test_a_stuck_daemon_is_the_subject_only_where_no_work_is_listed():
 def test_a_parent_that_is_not_listed_is_named_by_its_id():
     found = lead(ps((51, 50, "Z", 0.0, "00:00:00", "[sim] <defunct>")))
     assert found.title == "Process 51 (`sim`) has ended, but the parent process (50) has not noticed."
+
+
+@pytest.mark.parametrize(("parent", "cause"), [("bash run.sh", "zombies"), ("orted", "zombies"), ("sim", "healthy")])
+def test_a_spinning_shell_or_launcher_does_not_excuse_its_dead_child(parent, cause):
+    assert lead(ps((50, 40, "R", 99.0, "01:00:00", parent), (51, 50, "Z", 0.0, "00:00:00", "[sh]"))).cause == cause
