@@ -65,7 +65,10 @@ def test_failures_come_first_then_current_jobs_then_the_newest(alice, asked):
 
 
 def test_many_failures_do_not_push_current_jobs_off_the_home_page(alice, cluster, monkeypatch):
-    jobs = [job("1", "still-running", "running", 1), *(job(str(n), "crash", "ended", 2, True) for n in range(2, 40))]
+    jobs = [
+        job("1", "still-running", "running", 1),
+        *(job(str(n), "crash", "ended", 2, failed=True) for n in range(2, 40)),
+    ]
     monkeypatch.setattr("reports.work.joblists.list_jobs", lambda cluster, user: jobs)
     alice.get("/")
     run_worker()
