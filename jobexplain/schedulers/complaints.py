@@ -31,7 +31,10 @@ class Complaint(Fact, frozen=True, kw_only=True):
 
 
 def complaint_reader(scheduler: str, title: str, meanings: Mapping[str, Meaning]) -> Reader:
-    """`meanings` are by pattern, the most telling first. Its group is quoted, or else all that it matches."""
+    """`meanings` are by pattern, the most telling first. Its outer group is quoted, or else all that it matches.
+
+    A group `job` inside that one names the job.
+    """
 
     def read(block: Block) -> Iterator[Complaint]:
         left = {line.text[:_LONGEST_LINE] for line in block.unread()[-_MOST_LINES:]} - {""}
@@ -40,10 +43,10 @@ def complaint_reader(scheduler: str, title: str, meanings: Mapping[str, Meaning]
             if not (left and re.search(pattern, text, re.MULTILINE)):
                 continue
             searched = ((line, re.search(pattern, line.text[:_LONGEST_LINE])) for line in block.unread()[-_MOST_LINES:])
-            if found := [(line, match[match.lastindex or 0]) for line, match in searched if match]:
-                job = mentioned_job(block)
+            if found := [(line, match) for line, match in searched if match]:
+                line, first = found[0]
+                message, job = first[first.lastindex or 0], first.groupdict().get("job") or mentioned_job(block)
                 block.take(*(line for line, _ in found))
-                line, message = found[0]
                 yield Complaint(line=line, scheduler=scheduler, rank=rank, meaning=meaning, message=message, job=job)
 
     return Reader(f"{title} errors", (), read)

@@ -24,6 +24,21 @@ COMPLAINTS = {
         (Fix("user", "Make that path usable on the hosts, then clear the error.", "qmod -cj {job}"),),
         (_DETAILS,),
     ),
+    r"(invalid pe job range setting for job (?P<job>\d++))": Meaning(
+        "request_unsatisfiable",
+        "user",
+        "The job asks for more slots than its parallel environment has in all: {message}",
+        "A new environment has 0 slots until an administrator sets `slots`.",
+        next=(_DETAILS, Step("qconf -spl", "It lists the environments, and `qconf -sp NAME` shows each one's slots.")),
+    ),
+    r"can't get password entry for user \S++": Meaning(
+        "launch_failed",
+        "admin",
+        "A host could not start the job, because it does not know the job's owner: {message}",
+        "The account is missing there, or the host has lost its directory service. The job waits in the state `Eqw`.",
+        (Fix("admin", "Make the user known on the host, then clear the error.", "qmod -cj {job}"),),
+        (_DETAILS,),
+    ),
     r"Your \"?q(?:rsh|login)\"? request could not be scheduled": Meaning(
         "resources_busy",
         "user",

@@ -67,10 +67,21 @@ COMPLAINTS = {
         "Start slurmd by hand on the node, and mend the first error that it prints.",
         "slurmd -D -vv",
     ),
+    r"can't find address for host [\w.-]++|power_save: program exit status of [1-9]\d*+": _node_fault(
+        "Slurm's controller cannot reach or power up a node: {message}",
+        "The node's name does not resolve, or the program that should start it has failed.",
+        "Check the node's `NodeAddr` and its entry in DNS, and the log of the resume program.",
+    ),
     r"Something is wrong with the boot of the nodes|Nodes \S++ are still not ready": _node_fault(
         "The job got its nodes, but they did not become ready in time: {message}",
         "They did not boot, or their prolog hangs.",
         "Read the log of the resume program, and the nodes' slurmd log.",
+    ),
+    r"\b(?:Insufficient\w*Capacity|(?:Vcpu|Instance|MaxSpotInstanceCount)\w*Exceeded|ZONE_RESOURCE_POOL_EXHAUSTED"
+    r"|SkuNotAvailable)": _node_fault(
+        "The cloud did not supply the machines for nodes that were to be powered up: {message}",
+        "It has none of that type left in the zone, or the account's quota is reached. Their jobs are requeued.",
+        "Allow other machine types or zones, or ask the provider for a larger quota.",
     ),
     r"(?<=_slurm_rpc_submit_batch_job: )(?!JobI[dD]=)[A-Z].++"
     r"|JobI[dD]=\S++ (?:never runnable|can't run in).*+": Meaning(

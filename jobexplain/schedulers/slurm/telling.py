@@ -31,7 +31,7 @@ def tell(
         confidence=confidence,
         action=action,
         title=f"{say_job(job.id)} {says}.",
-        evidence=snapshot.cite(job.at("state"), *lines),
+        evidence=snapshot.cite(job.at("state"), *lines, job.at("hosts")),
         **{"severity": "blocker", "hosts": job.hosts or (), **more},
     )
 

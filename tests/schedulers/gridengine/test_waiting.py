@@ -227,3 +227,12 @@ def test_tasks_that_have_since_started_no_longer_wait():
 )
 def test_a_refusal_of_qsub(message, cause):
     assert verdict_of(f"Unable to run job: {message}.\nExiting.").cause == cause
+
+
+@pytest.mark.parametrize(
+    ("before", "cause"), [("40 0.500 a kim", "dependency"), ("40 0.500 a lee", "held"), ("30 0.500 a kim", "held")]
+)
+def test_a_bare_hold_just_after_its_owners_job_is_taken_for_a_dependency(before, cause):
+    rows = f"{before} r 03/01/2025 10:00:00 all.q@n1 1\n41 0.000 b kim hqw 03/01/2025 10:00:01 1\n"
+    verdict = report_of(rows, job="41").verdict
+    assert (verdict.cause, verdict.confidence) == (cause, "possible")

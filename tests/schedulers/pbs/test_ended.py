@@ -94,6 +94,6 @@ def test_low_cpu_time_counts_only_where_pbs_sees_all_processes(cput, hosts, caus
     assert report_of(record(state="R", exec_host=hosts, **usage)).verdict.cause == cause
 
 
-@pytest.mark.parametrize(("state", "cause"), [("S", "preempted"), ("E", "unknown"), ("T", "preparing")])
+@pytest.mark.parametrize(("state", "cause"), [("S", "preempted"), ("E", "stuck_completing"), ("T", "preparing")])
 def test_the_other_states_get_a_finding(state, cause):
     assert [finding.cause for finding in report_of(record(state=state)).findings] == [cause]

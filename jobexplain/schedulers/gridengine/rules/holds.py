@@ -51,7 +51,33 @@ def held(snapshot: Snapshot) -> Iterator[Finding]:
                 _of_kind(snapshot, job, holds[kind]) for kind in ("system", "operator", "user") if kind in holds
             )
             if not holds:
-                yield _of_unknown_kind(snapshot, job)
+                yield _after_its_own(snapshot, job) or _of_unknown_kind(snapshot, job)
+
+
+def _after_its_own(snapshot: Snapshot, job: GridJob) -> Finding | None:
+    """A pipeline submits its steps one after the other, so a bare `hqw` just after another job likely waits for it."""
+    if said(snapshot, job, "hold") or request_of(snapshot, job).predecessors == () or not job.number:
+        return None
+    before = _unheld(snapshot).get((job.owner, int(job.number) - 1))
+    if before is None or not job.owner:
+        return None
+    return finding(
+        snapshot,
+        job,
+        [before.line],
+        cause="dependency",
+        confidence="possible",
+        action="wait",
+        title=f"{label(job)} is held back, most likely until job {before.number}, submitted just before it, has ended.",
+        detail="Its state is `hqw`, which `-hold_jid` gives. So does a hold by hand, which never ends by itself.",
+        next=(details_step(job.number),),
+    )
+
+
+@derived
+def _unheld(snapshot: Snapshot) -> dict[tuple[str | None, int], GridJob]:
+    jobs = (job for job in snapshot.all(GridJob) if job.phase in ("waiting", "running") and not is_held(snapshot, job))
+    return {(job.owner, int(job.number)): job for job in jobs if job.number}
 
 
 def _of_kind(snapshot: Snapshot, job: GridJob, hold: Hold) -> Finding:

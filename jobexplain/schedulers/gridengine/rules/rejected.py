@@ -32,6 +32,13 @@ _KINDS: tuple[tuple[str, Cause, Action, str, str | None], ...] = (
     (SPENT_BUDGET, "budget_exhausted", "user", "Ask for less, or for a larger budget.", None),
     (r"project", "not_permitted", "user", "Name a project that you belong to with `-P`.", "qconf -sprjl"),
     (r"submit host", "not_permitted", "user", "Submit from one of the submit hosts.", "qconf -ss"),
+    (
+        r"not allowed to run in any queue",
+        "nodes_unavailable",
+        "admin",
+        "Add an execution host to a queue, or the user to a queue's access list.",
+        "qstat -f",
+    ),
     (r"no suitable queues|in any queue", _NEVER, "user", "Compare the request with the queues' limits.", "qstat -F"),
     (r"denied|not allowed to submit|lower than minimum|privileges", "not_permitted", "admin", "Ask for access.", None),
     (
@@ -66,7 +73,9 @@ def rejected(snapshot: Snapshot) -> Iterator[Finding]:
             confidence="likely" if pattern else "possible",
             action=action,
             title=f"Grid Engine {'took the job, but warns' if warned else 'did not accept the job'}: {message}.",
-            detail="Waiting does not help." if warned else "No job was made, so waiting does not help.",
+            detail="Waiting helps only if the cluster starts hosts on demand."
+            if warned
+            else "No job was made, so waiting does not help.",
             evidence=snapshot.cite(rejection.line),
             fixes=(Fix(action, text, command),),
         )

@@ -177,12 +177,13 @@ def _short(said: _Said) -> Reading | None:
 def _full(said: _Said) -> Reading | None:
     if not (remarks := said("full")):
         return None
-    slots = said.want.fewest_slots() or 1
+    slots, closed = said.want.fewest_slots() or 1, said("down", "overloaded")
     return Reading(
         cause="resources_busy",
         says=f"waits for {say_count(slots, 'free slot')}, and {_where(remarks)} is full",
-        detail="It starts when running jobs end, if its request fits those hosts. The remarks do not show that.",
-        lines=_lines([*said("pe slots"), *remarks]),
+        detail="It starts when running jobs end, if its request fits those hosts. The remarks do not show that."
+        + (f" Also, {_where(closed)} takes no jobs now." if closed else ""),
+        lines=[*_lines([*said("pe slots"), *remarks]), *_lines(closed)],
         root=f"slots in queue {say_list(queue_of(remark.place or '') for remark in remarks)}",
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobexplain.model.fact import Fact
 from jobexplain.schedulers.hyperqueue.facts import ALL, TASK_STATES, HqJob, Request, Task, Variant, Worker, state_of
 from jobexplain.schedulers.hyperqueue.readers.fields import in_state
-from jobexplain.schedulers.hyperqueue.readers.json_objects import LARGEST_NUMBER, Node, nodes_in
+from jobexplain.schedulers.json_objects import LARGEST_NUMBER, Node, nodes_in
 
 FRACTIONS = 10_000  # JSON gives amounts in these parts of a unit
 

@@ -8,9 +8,9 @@ from jobexplain.schedulers.hyperqueue.facts import HqJob, Inventory, Listed, Ser
 from jobexplain.schedulers.hyperqueue.readers.fields import parse_version
 from jobexplain.schedulers.hyperqueue.readers.invocation import Invocation, empty_inventory, is_whole, parse_invocation
 from jobexplain.schedulers.hyperqueue.readers.json_jobs import explanation_facts, is_task, job_facts, task_facts
-from jobexplain.schedulers.hyperqueue.readers.json_objects import Node, outermost_objects
 from jobexplain.schedulers.hyperqueue.readers.json_workers import allocation_of, queue_of, worker_of
 from jobexplain.schedulers.hyperqueue.readers.logs import REFUSAL
+from jobexplain.schedulers.json_objects import Node, outermost_objects
 from jobexplain.text.block import Block, reader
 from jobexplain.text.values import parse_int
 

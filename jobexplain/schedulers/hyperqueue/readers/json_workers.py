@@ -7,8 +7,8 @@ from jobexplain.schedulers.hyperqueue.readers.command_lines import declared_reso
 from jobexplain.schedulers.hyperqueue.readers.fields import parse_manager, queue_of_folder
 from jobexplain.schedulers.hyperqueue.readers.invocation import parse_words
 from jobexplain.schedulers.hyperqueue.readers.json_jobs import FRACTIONS
-from jobexplain.schedulers.hyperqueue.readers.json_objects import Node
 from jobexplain.schedulers.hyperqueue.resources import parse_span
+from jobexplain.schedulers.json_objects import Node
 
 
 def worker_of(node: Node) -> Worker:

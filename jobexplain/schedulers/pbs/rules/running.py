@@ -51,9 +51,9 @@ _SUSPENDED = Meaning(
     (TRACE,),
 )
 _EXITING = Meaning(
-    "unknown",
+    "stuck_completing",
     "wait",
-    "has stopped running, and PBS is cleaning up after it{on}",
+    "has stopped running, but PBS has not finished cleaning up after it{on}",
     "That takes seconds. If it stays in state `E`, its output cannot be copied back or a node does not answer.",
     next=(SHOW_JOB, TRACE),
     confidence="possible",

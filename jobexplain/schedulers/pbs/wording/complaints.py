@@ -32,6 +32,13 @@ COMPLAINTS = {
         (_RELEASE,),
         (TRACE, SHOW_NODES),
     ),
+    r"Execution server rejected request.*+|send of job to \S++ failed.*+|unable to run job, (?:send|MOM).*+": Meaning(
+        "launch_failed",
+        "admin",
+        "The PBS server could not hand the job to its node: {message}",
+        "The node's `pbs_mom` is down, does not trust the server, or does not know the user. Its log says which.",
+        next=(TRACE, SHOW_NODES),
+    ),
     r"job is deferred\. ++Reason: ++(NoResources)": Meaning(
         "request_unsatisfiable",
         "user",
@@ -41,7 +48,7 @@ COMPLAINTS = {
         (_CHECK_JOB, SHOW_NODES),
     ),
     r"job is deferred\. ++Reason: .++|non-idle state 'Hold'"
-    r"|Holds: ++(?:Batch|Defer|System).*+|\bBatchHold(?= ++\d)": Meaning(
+    r"|Holds: ++(?:Batch|Defer|System).*+|^ *+((?P<job>\d++)\S*+ ++\S++ ++(?:[A-Z][a-z]++Hold|Deferred)) ++\d": Meaning(
         "held",
         "admin",
         "The scheduler has set the job aside: {message}",
@@ -56,6 +63,13 @@ COMPLAINTS = {
         "The job waits because the nodes that could run it are busy, or kept for other jobs",
         "A node that is too small for the job is passed over in the same words.",
         next=(SHOW_JOB, SHOW_NODES),
+    ),
+    r"(job (?P<job>\d++)\S*+ requires \d++ procs? for \S++)|NOTE: ++job is blocked|cannot determine start time": Meaning(
+        "unknown",
+        "user",
+        "The job waits, and an estimate of its start does not say why",
+        "The estimate assumes that running jobs use all their walltime, and that no job of higher priority comes.",
+        next=(_CHECK_JOB,),
     ),
     r"q(?:stat|del|alter): (?:Unknown Job Id|nonexistent job id|\S++ Job has finished).*+": Meaning(
         "unknown",

@@ -11,9 +11,13 @@ from jobexplain.schedulers.slurm.ended.usage import usage_of
 from jobexplain.schedulers.slurm.history import LogEntry, logged, steps_of
 from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
+from jobexplain.schedulers.slurm.nodes import Node
 from jobexplain.schedulers.slurm.reasons.finding import reason_finding
 from jobexplain.schedulers.slurm.telling import next_steps, on_hosts, sentences, tell
+from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_duration, say_quotation, say_size
+
+_EXCUSES = ("POWERING_UP", "POWERED_DOWN", "IDLE")
 
 
 @rule("slurm.running", "Running")
@@ -28,7 +32,7 @@ def running(snapshot: Snapshot) -> Iterator[Finding]:
     for job in snapshot.subjects(SlurmJob):
         if job.phase == "running" and job.reason == "Prolog" and job.from_controller:
             yield reason_finding(snapshot, job)
-        elif job.phase == "running" and job.state:
+        elif job.phase == "running" and job.state and not _silent_nodes(snapshot, job):
             usage = usage_of(snapshot, job)
             age = f" for {say_duration(job.elapsed)}" if job.elapsed else ""
             left = job.elapsed is not None and usage.time_share is not None and (job.time_limit or 0) - job.elapsed
@@ -61,6 +65,40 @@ def running(snapshot: Snapshot) -> Iterator[Finding]:
                 detail=_measured(snapshot, job) or "",
                 next=next_steps(job.id),
             )
+
+
+@rule("slurm.node-silent", "Its node does not answer")
+def node_silent(snapshot: Snapshot) -> Iterator[Finding]:
+    """The job counts as running, but Slurm's controller gets no answer from one of its nodes.
+
+    The node has crashed, is overloaded or has lost its network, or only its daemon, slurmd, has stopped. Unless it
+    answers within `SlurmdTimeout`, usually five minutes, Slurm marks it down and ends or requeues the job.
+
+    An administrator should look at the node.
+    """
+    for job in snapshot.subjects(SlurmJob):
+        if job.phase == "running" and (silent := _silent_nodes(snapshot, job)):
+            names = tuple(node.name for node in silent)
+            yield tell(
+                snapshot,
+                job,
+                "node_failure",
+                "possible",
+                "admin",
+                f"is listed as running, but Slurm gets no answer from {fold(names)}",
+                (node.at("state") for node in silent),
+                severity="warning",
+                detail="If the node stays silent, Slurm ends or requeues the job. Perhaps only slurmd has stopped.",
+                fixes=(Fix("admin", "Check that the node is on and that slurmd runs there."),),
+                hosts=names,
+                root=f"node {fold(names)}",
+            )
+
+
+def _silent_nodes(snapshot: Snapshot, job: SlurmJob) -> list[Node]:
+    """A node that is powering up is expected to be silent, and one shown idle was seen at another time."""
+    nodes = filter(None, (snapshot.get(Node, host) for host in job.hosts or ()))
+    return [node for node in nodes if node.flags and "NOT_RESPONDING" in node.flags and node.flags.isdisjoint(_EXCUSES)]
 
 
 def _measured(snapshot: Snapshot, job: SlurmJob) -> str | None:

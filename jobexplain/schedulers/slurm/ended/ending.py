@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from jobexplain.model.capture import Line
 from jobexplain.model.findings import Cause, Confidence
@@ -22,6 +22,8 @@ _BY_STATE: dict[str | None, Cause] = {
     "BOOT_FAIL": "node_failure",
     "PREEMPTED": "preempted",
 }
+_BY_REASON: dict[str | None, Cause] = {"NodeDown": "node_failure", "OutOfMemory": "out_of_memory"}
+_STATES = {"timeout": "TIMEOUT", "preempted": "PREEMPTED"}  # by the kind of a log's entry
 _FAILURES = ("out of memory", "lost node", "no output file", "not launched", "task exited", "task killed")
 
 
@@ -56,6 +58,8 @@ def _ending(snapshot: Snapshot, job: SlurmJob) -> Ending | None:
     sure: Confidence = "likely" if job.hearsay else "certain"
     if job.state in _BY_STATE:
         return Ending(_BY_STATE[job.state], sure)
+    if job.state == "FAILED" and job.reason in _BY_REASON:
+        return Ending(_BY_REASON[job.reason], "likely", (job.at("reason"),))
     if signs := memory_kills(snapshot, job):
         return Ending("out_of_memory", "likely", signs)
     memory_share = usage_of(snapshot, job).memory_share or 0
@@ -90,10 +94,10 @@ def _subjects(snapshot: Snapshot) -> list[SlurmJob]:
     """What srun says names no job, yet tells of one."""
     if snapshot.live or snapshot.all(SlurmJob):
         return snapshot.subjects(SlurmJob)
-    entry = next((entry for entry in snapshot.all(LogEntry) if entry.kind in _FAILURES), None)
+    entries = snapshot.all(LogEntry)
+    entry = next((entry for kinds in (_STATES, _FAILURES) for entry in entries if entry.kind in kinds), None)
     if entry is None:
         return []
-    hosts = entry.hosts or None
-    return [
-        SlurmJob(line=entry.line, id=None, hosts=hosts, exit_code=entry.exit_code, signal=entry.signal, hearsay=True)
-    ]
+    state = _STATES.get(entry.kind)
+    job = SlurmJob(line=entry.line, id=None, state=state, failed=bool(state), hosts=entry.hosts or None, hearsay=True)
+    return [structs.replace(job, exit_code=entry.exit_code, signal=entry.signal)]

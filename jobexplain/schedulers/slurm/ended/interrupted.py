@@ -138,7 +138,7 @@ def cancelled(snapshot: Snapshot) -> Iterator[Finding]:
             snapshot,
             job,
             "cancelled",
-            ending.confidence if name else "likely",
+            ending.confidence if name not in (None, "root") else "likely",  # Slurm enforces limits as root
             action,
             sentences("was cancelled", who and f"by {who}", on_hosts(job).strip(), when, stage).rstrip(","),
             (job.at("cancelled_by"), *lines),

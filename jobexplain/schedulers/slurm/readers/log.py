@@ -24,7 +24,9 @@ _NARROWEST_WRAP = 70
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d"
 # The stamp may follow a file name from grep, or have lost its bracket to the mouse.
 _STAMP = re.compile(rf"\s*+(?:\S{{1,200}}?:)?\[?({_ISO})[\d.:+-]*+\]")
-_SPEAKER = re.compile(r"\b(?:slurm(?:ctld|d|stepd)(?:-[\w.-]++|\[[\w.-]++\])?|srun|salloc): |\*\*\* (?:JOB|STEP) \d")
+_SPEAKER = re.compile(
+    r"\b(?:slurm(?:ctld|d|stepd)(?:-[\w.-]++|\[[\w.-]++\])?|srun|salloc): |\*\*\* (?:JOB|STEP) |/slurm\S{0,80}/job_\d"
+)
 _SYSLOG_TIME = re.compile(r"([A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d) ")
 _JOB_TAG = re.compile(r"\] \[(?:job )?(\d{1,10})[.\]]")
 _COMPLAINT = re.compile(r"\.\d{3}\] (?:\[[\w. ]++\] )?(?:error|fatal): ")
@@ -116,7 +118,11 @@ def _entry(line: Line, text: str, year: str | None, block: Block) -> tuple[LogEn
     hosts = expand(groups.get("hosts"))
     if form.kind == "lost node" and "***" in text:
         hosts = expand(value)  # the node after ON is the one that survived to write the line
-    entry = LogEntry(line=line, kind=form.kind, time=_time(text, year), job=job, hosts=hosts, value=value)
+    kind = form.kind
+    if kind == "script ended":  # with the status as wait(2) gives it
+        code, signal = divmod(int(groups["value"]), 256)
+        kind, value = ("signalled", str(signal % 128)) if signal else ("exited", str(code))
+    entry = LogEntry(line=line, kind=kind, time=_time(text, year), job=job, hosts=hosts, value=value)
     return entry, form.text.format(value)
 
 
@@ -149,7 +155,12 @@ def _change(job: SlurmJob, entry: LogEntry) -> dict[str, Any]:
         return {"phase": "waiting", "reason": entry.value, "field_lines": {"reason": entry.line}}
     if entry.kind == "started":
         afresh |= {"reason": None, "field_lines": None}
-        return afresh | {"line": entry.line, "phase": "running", "hosts": entry.hosts or None, "started": entry.time}
+        return afresh | {
+            "line": entry.line,
+            "phase": "running",
+            "hosts": entry.hosts or job.hosts,
+            "started": entry.time,
+        }
     if entry.kind not in _ENDINGS or (job.state not in (None, "CANCELLED") and entry.kind != "out of memory"):
         return {}
     if job.state == "CANCELLED" and _ENDINGS[entry.kind] in ("FAILED", "CANCELLED"):

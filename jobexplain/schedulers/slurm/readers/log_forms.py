@@ -16,7 +16,7 @@ _PARTS = {
     "STEP": rf"(?:StepId=|[Ss]tep |JOB |STEP |[Jj]ob )(?P<job>{_NUMBER})(?:\.\w++)?+",
     "HOSTS": r"(?P<hosts>[\w.,\[\]-]++)",
 }
-_STRUCK = r"\*\*\* <STEP> (?:ON <HOSTS> )?"
+_STRUCK = r"\*\*\* (?:<STEP>|(?:JOB|STEP) [^\d*][^*]{0,30}?) (?:ON <HOSTS> )?"  # the user may have hidden the ID
 # What slurmstepd does on the node before the job's own program runs.
 _SETTING_UP = (
     r"execve\(\): \S*/slurm_script: \w|container_\w_join|_forkexec_slurmstepd|job_manager:? exiting abnormally"
@@ -58,10 +58,15 @@ _FORMS = (
     ("queued", r"Pending job allocation (?P<job>\d{1,10})", "was queued"),
     ("started", r"(?:<JOB>) has been allocated resources", "started"),
     ("started", r"Granted job allocation (?P<job>\d{1,10})", "started"),
+    ("out of memory", r"(?:as a result of limit of |oom_memcg=)\S*?/job_(?P<job>\d{1,10})", "ran out of memory"),
+    # The node's daemon.
+    ("named", r"Launching batch <JOB> for UID", ""),
+    ("script ended", r"sending REQUEST_COMPLETE_BATCH_SCRIPT, error:0 status[ :]*+(?P<value>\d{1,5})", ""),
     # The controller.
     ("submitted", r"_slurm_rpc_submit_batch\w*+:? <JOB>", "submitted"),
     ("waits", r"<JOB>\. State=PENDING\. Reason=(?P<value>\w++)", ""),
     ("waits", r"<JOB> (?P<value>never runnable.*+|can't run in partition.*+|being held, .++|has invalid \w++)", ""),
+    ("waits", r"Job (?P<value>dependency can't be satisfied),? \w++ <JOB>", ""),
     ("released", r"releasing (?:user )?hold (?:for|on) <JOB>", "released from hold"),
     ("started", r"(?:Allocate|_slurm_rpc_allocate_resources) <JOB> NodeList=(?!\()<HOSTS>", "got its nodes"),
     ("started", r"Started <JOB> (?:in \S++ )?on <HOSTS>", "got its nodes"),

@@ -16,7 +16,7 @@ from jobexplain.text.block import Block, reader
 from jobexplain.text.prose import is_prose
 from jobexplain.text.values import parse_int
 
-_OPENING = re.compile(rf"\s*+(?P<job>{JOB_ID})(?:\.(?P<step>\d++|ba[a-z]*+|ex[a-z]*+)\+?)?[\s|,;]")
+_OPENING = re.compile(rf"\s*+(?:b?')?(?P<job>{JOB_ID})(?:\.(?P<step>\d++|ba[a-z]*+|ex[a-z]*+)\+?)?[\s|,;]")
 _CELL = re.compile(r"\([^|]*\)|[^\s|,;]++")
 _STATE = re.compile(rf"(?=.{{6}}){STATE_NAME}|PD|CG|CF")
 _TIME = re.compile(r"(?:\d++-)?\d++(?::\d\d){1,2}|\d{4}-\d\d-\d\dT[\d:]++")

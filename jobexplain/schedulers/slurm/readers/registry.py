@@ -2,6 +2,7 @@
 
 from jobexplain.schedulers.slurm.readers.assoc_mgr import read_assoc_mgr
 from jobexplain.schedulers.slurm.readers.groups import read_groups
+from jobexplain.schedulers.slurm.readers.json_jobs import read_json_jobs
 from jobexplain.schedulers.slurm.readers.log import read_log
 from jobexplain.schedulers.slurm.readers.loose_rows import read_loose_rows
 from jobexplain.schedulers.slurm.readers.mail import read_mail
@@ -39,5 +40,5 @@ CONTROLLER_READERS = (
     read_sacctmgr,
     read_groups,
 )
-HISTORY_READERS = (read_sacct, read_seff, read_mail, read_rejections, read_log, read_user_names)
+HISTORY_READERS = (read_json_jobs, read_sacct, read_seff, read_mail, read_rejections, read_log, read_user_names)
 REMNANT_READERS = (read_loose_rows, read_quoted_reason)

@@ -18,7 +18,8 @@ from jobexplain.text.block import Block, reader
 from jobexplain.text.layout import TEXT, WORD, Layout
 from jobexplain.text.tables import Row, TableFormat
 
-_ID = rf"{PRINTED_ID}(?:\.[\w+]*+)?\+?"
+_HIDDEN_ID = r"(?:<\w++>|_?JOBID_?|\d*+[xX]{3,}+\d*+)"
+_ID = rf"(?:{PRINTED_ID}|{_HIDDEN_ID})(?:\.[\w+]*+)?\+?"
 _COUNT = r"\d++(?:\.\d++)?K?"
 _SIZE = r"(?:\d[\d.]*+[KMGTP]?[nc?]?\+?)"
 _DURATION = r"(?:\d[\d-]*+:[\d:.]*+\+?|UNLIMITED|Partition\S*+|INVALID)"
@@ -120,6 +121,8 @@ def _names(row: Row, before: _Record | None, only_job: str | None) -> tuple[str 
     """The row's job, and its step unless it is the job's own row."""
     if printed := row.cells.get("JOBID") or row.cells.get("JOBIDRAW"):
         job_id, dot, step = printed.partition(".")
+        if re.fullmatch(_HIDDEN_ID, job_id):
+            return None, _step_name(step, row) if dot else ""
         if before and before.job_id and printed.endswith("+") and before.job_id.startswith(job_id.rstrip("+")):
             job_id, dot = before.job_id, "."  # the column is too narrow for the step's name
         return job_id, _step_name(step, row) if dot else ""

@@ -1,5 +1,6 @@
 """What can be said of a waiting job from its reason alone."""
 
+import math
 import re
 import shlex
 
@@ -12,10 +13,15 @@ from jobexplain.schedulers.slurm.ids import quoted_id
 from jobexplain.schedulers.slurm.jobs import SlurmJob
 from jobexplain.schedulers.slurm.reasons.lookup import meaning_of
 from jobexplain.schedulers.slurm.reasons.meaning import SHOW_JOB, SHOW_NODES, SHOW_QUEUE
-from jobexplain.text.nodesets import expand
-from jobexplain.text.phrases import say_job
+from jobexplain.schedulers.slurm.telling import sentences
+from jobexplain.text.nodesets import expand, fold
+from jobexplain.text.phrases import say_count, say_duration, say_job, say_list, say_size
 
 _UNAVAILABLE = re.compile(r"Unavailable(?:Nodes)?: ?([\w\[\],.-]+)")
+_HANG_ON_THE_REQUEST = {
+    *("request_unsatisfiable", "budget_exhausted", "limit", "license"),
+    *("reservation", "nodes_unavailable", "resources_busy"),
+}
 _NO_REASON = Meaning(
     "unknown",
     "wait",
@@ -50,6 +56,7 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         "account": shlex.quote(job.account or "ACCOUNT"),
         "partition": shlex.quote(job.queue or "PARTITION"),
     }
+    request = _request(job) if meaning.cause in _HANG_ON_THE_REQUEST else {}
     steps = () if snapshot.live and meaning.cause != "unknown" else meaning.next
     return Finding(
         cause=meaning.cause,
@@ -59,8 +66,8 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         confidence=meaning.confidence,
         action=meaning.action,
         title=f"{say_job(job.id)} {meaning.says.format_map(words)}.",
-        detail=f"Slurm's reason is `{job.reason}`. {meaning.detail}" if job.reason else meaning.detail,
-        evidence=snapshot.cite(job.at("reason"), job.at("state")),
+        detail=sentences(job.reason and f"Slurm's reason is `{job.reason}`.", _say_request(request), meaning.detail),
+        evidence=snapshot.cite(*map(job.at, ("reason", "state", *request, "qos", "queue"))),
         fixes=tuple(
             structs.replace(fix, command=fix.command and fix.command.format_map(values)) for fix in meaning.fixes
         ),
@@ -68,3 +75,23 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         hosts=expand(nodes),
         root=next((words[name] for name in ("qos", "account", "partition") if f"{{{name}}}" in meaning.says), None),
     )
+
+
+def _request(job: SlurmJob) -> dict[str, str]:
+    """What the input shows of it, in words, by field."""
+    parts = {
+        "nodes": job.nodes and say_count(job.nodes, "node"),
+        "cpus": job.cpus and say_count(job.cpus, "CPU"),
+        "memory": job.memory and f"{say_size(job.memory)} of memory",
+        "tres": job.gpus and say_count(job.gpus, "GPU"),
+        "features": job.features and f"the features `{job.features}`",
+        "licenses": job.licenses and f"the licences `{job.licenses}`",
+        "required_nodes": job.required_nodes and f"{fold(job.required_nodes)} by name",
+        "time_limit": job.time_limit
+        and ("unlimited time" if job.time_limit == math.inf else say_duration(job.time_limit)),
+    }
+    return {field: words for field, words in parts.items() if isinstance(words, str) and words}
+
+
+def _say_request(request: dict[str, str]) -> str:
+    return f"It asks for {say_list(request.values(), most=len(request))}." if request else ""

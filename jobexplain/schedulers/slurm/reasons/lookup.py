@@ -33,6 +33,7 @@ _FREE_TEXTS = [
         (r"^reqnodenotavail|^required node not", "ReqNodeNotAvail"),
         (r"^requested partition config", "Requested partition configuration"),
         (r"^never runnable|^can't run in partition", "PartitionConfig"),
+        (r"^dependency can't be", "DependencyNeverSatisfied"),
         (r"^has invalid account", "InvalidAccount"),
         (r"^has invalid qos", "InvalidQOS"),
         (r"^launch fail", "JobLaunchFailure"),

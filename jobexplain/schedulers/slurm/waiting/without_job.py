@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from jobexplain.model.findings import Finding, Fix, Step
+from jobexplain.model.findings import Cause, Finding, Fix, Step
 from jobexplain.model.jobs import Job
 from jobexplain.model.processes import Listing
 from jobexplain.model.rule import rule
@@ -18,6 +18,11 @@ from jobexplain.schedulers.slurm.waiting.wording import nodes_in, say_nodes
 from jobexplain.text.phrases import say_list
 
 _JOBS = Step("squeue --me -l", "It shows your jobs, and the reason for which each waits.")
+_NOT_READY: tuple[tuple[str, Cause, str], ...] = (
+    ("POWERING_UP", "nodes_booting", "Jobs that need {} wait for powering up to finish."),
+    ("MAINTENANCE", "reservation", "Jobs that need {} wait for maintenance to end."),
+    ("COMPLETING", "stuck_completing", "A job that is over has not yet left {}, so new jobs wait to start there."),
+)
 
 
 @rule("slurm.cluster-outage", "Nodes or partitions out of service")
@@ -55,17 +60,28 @@ def _some_out(snapshot: Snapshot, out: list[Node]) -> Finding:
 
 
 def _nothing_out(snapshot: Snapshot) -> Finding:
-    booting = [node for node in snapshot.all(Node) if "POWERING_UP" in (node.flags or ())]
+    nodes = snapshot.all(Node)
+    for flag, cause, title in _NOT_READY:
+        if flagged := [node for node in nodes if flag in (node.flags or ())]:
+            return Finding(
+                cause=cause,
+                scheduler="slurm",
+                severity="warning",
+                confidence="possible",
+                action="wait",
+                title=title.format(say_nodes(flagged)),
+                evidence=snapshot.cite(*(node.at("state") for node in flagged)),
+                next=(_JOBS,),
+            )
+    busy = " All are in use, so a new job has to wait." if all("ALLOCATED" in (n.flags or ()) for n in nodes) else ""
     return Finding(
-        cause="nodes_booting" if booting else "unknown",
+        cause="unknown",
         scheduler="slurm",
-        severity="warning" if booting else "note",
+        severity="note",
         confidence="possible",
-        action="wait" if booting else "user",
-        title=f"Jobs that need {say_nodes(booting)} wait for powering up to finish."
-        if booting
-        else "None of the nodes shown is out of service, and the input shows no job to explain.",
-        evidence=snapshot.cite(*(node.at("state") for node in booting or snapshot.all(Node))),
+        action="user",
+        title=f"None of the nodes shown is out of service, and the input shows no job to explain.{busy}",
+        evidence=snapshot.cite(*(node.at("state") for node in nodes)),
         next=(_JOBS,),
     )
 

@@ -108,3 +108,36 @@ def test_an_array_says_who_cancelled_it_and_counts_a_row_that_was_cut_short():
     rows = (f"{task} CANCELLED~by~0" for task in ("27_1", "27_2", "27_[3-9+"))
     assert "got cancelled by root" in lead(sacct("JobID State", *rows), job="27").title
     assert len(report_of(sacct("JobID State", "27_[3-9+ PENDING")).jobs) == 1
+
+
+@pytest.mark.parametrize(("state", "cause"), [("alloc*", "node_failure"), ("alloc", "healthy"), ("idle*", "healthy")])
+def test_a_running_job_is_not_called_well_on_a_silent_node(state, cause):
+    assert lead(SINFO.format("up", state), row("R", "n1", "9:00")).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"), [("maint", "reservation"), ("comp", "stuck_completing"), ("mix", "unknown")]
+)
+def test_nodes_that_are_in_service_but_not_ready_are_named(state, cause):
+    finding = lead(SINFO.format("up", state))
+    assert (finding.cause, "n[1-2]" in finding.title) == (cause, cause != "unknown")
+
+
+def test_a_bare_reason_is_given_with_the_request_that_it_is_about():
+    finding = lead(
+        "JobId=27 JobState=PENDING Reason=PartitionConfig\n   TimeLimit=02:00:00\n   NumCPUs=96 Features=fast\n"
+    )
+    assert "It asks for 96 CPUs, the features `fast` and 2 h." in finding.detail
+    assert [evidence.line for evidence in finding.evidence] == [1, 3, 2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "slurmstepd: error: *** JOB <my id> ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO TIME LIMIT ***",
+        sacct("JobID State ExitCode", "XXXXX TIMEOUT 0:0", "XXXXX.batch CANCELLED 0:15"),
+    ],
+)
+def test_a_job_whose_id_the_user_has_hidden_is_explained(text):
+    verdict = report_of(text).verdict
+    assert (verdict.job, verdict.cause) == (None, "timeout")
