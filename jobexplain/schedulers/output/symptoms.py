@@ -139,6 +139,12 @@ SYMPTOMS = (
         exit_codes=(137,),
     ),
     Symptom(
+        name="slots",
+        pattern=re.compile(r"There are not enough slots available in the system to satisfy the (\d++)"),
+        says="`mpirun` was to start {} ranks, which is more than the job has slots",
+        remedy="Ask for as many tasks as there are ranks, or leave out `-np` so that `mpirun` uses what the job has.",
+    ),
+    Symptom(
         name="permission",
         pattern=re.compile(
             rf"{_IN_SCRIPT}(?:cannot create )?([^:]++): Permission denied|\[Errno 13\] Permission denied: '([^']++)'"
@@ -217,5 +223,5 @@ LAST_LINE = Symptom(
 # Every pattern above needs one of these. It keeps a long paste of something else quick to read.
 HINT = re.compile(
     r"rror|RROR|xception|FATAL|[Ff]atal|not found|No such|denied|module|memory|exceeded|No space|fault|SIGSEGV|MPI|mpi"
-    r"|bad[ _]|Illegal|cannot|can't|no package|OOM|ALLOC|heap|Killed|TERMINATION"
+    r"|bad[ _]|Illegal|cannot|can't|no package|OOM|ALLOC|heap|Killed|enough slots|TERMINATION"
 )

@@ -12,7 +12,7 @@ _QUEUE = Step("squeue --me -l", "It shows your jobs, and the reason for which ea
 _MUNGE = Fix(
     "admin", "Check that munged runs on every host, with the same key and the same time.", "munge -n | unmunge"
 )
-_COMMAND = r"\b(?:srun|squeue|sinfo|sacct|sacctmgr|scontrol|scancel|sstat|sprio|slurmstepd(?:-[\w.-]++)?)"
+_COMMAND = r"\b(?:srun|salloc|squeue|sinfo|sacct|sacctmgr|scontrol|scancel|sstat|sprio|slurmstepd(?:-[\w.-]++)?)"
 _REPORTED = r"(?i:slurm.{0,60}?\b(?:state|status))(?: is| was)?[:= ]++['\"`]?"  # by a workflow tool
 _DAEMON = r"(?:\bslurm(?:ctld|d|dbd)(?:\[\d++\])?: |\d\dT\d\d:\d\d:\d\d\.\d{3}\] (?:\[[\w. ]++\] )?)"
 
@@ -72,7 +72,8 @@ COMPLAINTS = {
         "The node's name does not resolve, or the program that should start it has failed.",
         "Check the node's `NodeAddr` and its entry in DNS, and the log of the resume program.",
     ),
-    r"Something is wrong with the boot of the nodes|Nodes \S++ are still not ready": _node_fault(
+    r"Something is wrong with the boot of the nodes|Prolog hung on node \S++"
+    r"|Nodes \S++ are still not ready": _node_fault(
         "The job got its nodes, but they did not become ready in time: {message}",
         "They did not boot, or their prolog hangs.",
         "Read the log of the resume program, and the nodes' slurmd log.",

@@ -142,7 +142,7 @@ def test_without_workers_or_queues_the_user_must_start_one():
 def test_a_paused_queue_is_the_cause_only_if_it_would_fit():
     failed = [allocation(9, "finished"), allocation(10, "failed"), allocation(11, "failed")]
     report = verdict(job(7), queues=[queue(state="Paused")], allocations=failed)
-    assert outcome(report) == ("queue-paused", "partition_unavailable", "certain")
+    assert outcome(report) == ("queue-paused", "partition_unavailable", "likely")
     assert report.verdict.headline.endswith("allocation queue 1 is paused after 2 failed allocations.")
     assert commands(report) == ["tail -- /home/ada/.hq-server/001/autoalloc/1/11/stderr", "hq alloc resume 1"]
     too_long = verdict(job(7, variant(time=5 * HOUR)), queues=[queue(state="Paused")])

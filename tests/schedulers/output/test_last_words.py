@@ -29,6 +29,7 @@ def job(state, status):
         (f"{SCRIPT} cd: /gone: No such file or directory", "1:0", "`/gone` does not exist"),
         ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB", "1:0", "GPU ran out of memory"),
         ('Exception in thread "main" java.lang.OutOfMemoryError: Java heap space', "1:0", "Java ran out of memory"),
+        ("There are not enough slots available in the system to satisfy the 8", "1:0", "start 8 ranks"),
         ("MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD", "1:0", "MPI ranks aborted"),
         (f"{SCRIPT} 4242 Segmentation fault      (core dumped) ./a", "139:0", "segmentation fault"),
         (f"{SCRIPT} $'\\r': command not found", "127:0", "Windows line endings"),

@@ -120,3 +120,8 @@ def test_a_comment_is_found_inside_a_sentence():
 def test_a_log_entry_that_a_mail_program_wrapped_is_read_whole():
     entry = "03/01/2025 10:00:00;0008;PBS_Server;Job;41.head;Job rejected by all\npossible destinations\n"
     assert report_of(entry).verdict.cause == "request_unsatisfiable"
+
+
+def test_torques_record_of_the_start_gives_the_hosts():
+    start = "Job: 41.head\n\n03/01/2026 08:30:00  A    user=ann exec_host=n1/0+n2/0\n"
+    assert report_of(start + "03/01/2026 08:31:00  S    Exit_status=2\n").jobs[0].hosts == ("n1", "n2")

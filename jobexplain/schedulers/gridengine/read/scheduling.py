@@ -11,8 +11,8 @@ from jobexplain.text.block import Block, reader
 _LABEL = re.compile(r"\s*+(?:scheduling info:|Unable to run job:)?\s*+")
 _OPENING = re.compile(
     rf"Job (?P<number>{JOB_NUMBER}) |\((?:-l|no project|project|\d+ slots|Collecting|Scheduler)|cannot run"
-    r"|queue instance|[Jj]ob (?:is in|dropped|cannot)|All queues|has no perm|does not request|execution time"
-    r"|not all array|PE \"|verification:|no matching pe"
+    r"|queue (?:instance|\")|[Jj]ob (?:is in|dropped|cannot|Filter)|All queues|has no perm|does not request"
+    r"|execution time|not all array|PE \"|verification:|no matching (?:pe|PE)|parallel job requires"
 )
 _REFUSAL = re.compile(
     r"(?:Unable to (?:run job|read script file because of error)"

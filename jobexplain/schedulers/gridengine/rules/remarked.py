@@ -17,7 +17,7 @@ from jobexplain.schedulers.gridengine.names import host_of, queue_of
 from jobexplain.schedulers.gridengine.remarks import Kind, Remark
 from jobexplain.schedulers.gridengine.rules.subjects import QUEUES_STEP, argument
 from jobexplain.text.nodesets import fold
-from jobexplain.text.phrases import say_count, say_list, say_size
+from jobexplain.text.phrases import say_count, say_list, say_quotation, say_size
 
 _FAR_SHORT = 8  # a request this many times the best offer is more likely too large than early
 _PHYSICAL_MEMORY = ("h_vmem", "mem_free", "m_mem_free", "virtual_free", "mem_total", "h_rss", "h_data")
@@ -222,10 +222,13 @@ def _out_of_service(said: _Said) -> Reading | None:
         (remark.value or "down" if remark.kind == "down" else "overloaded" for remark in remarks), last="or"
     )
     passes = any(remark.kind == "overloaded" for remark in remarks)
+    load = next((f" The load is {say_quotation(r.value.strip())}." for r in said("overloaded") if r.value), "")
     return Reading(
         cause="nodes_unavailable",
         says=f"waits because {_where(remarks)} is {states}",
-        detail="An overload passes by itself." if passes else "A host that is down or disabled needs an administrator.",
+        detail=f"An overload passes by itself.{load}"
+        if passes
+        else "A host that is down or disabled needs an administrator.",
         lines=_lines(remarks),
         confidence="possible" if said("offer", "unsuitable", "forbidden") else "likely",
         action="wait" if passes else "admin",

@@ -107,7 +107,7 @@ def between_states(snapshot: Snapshot) -> Iterator[Finding]:
             job,
             lost.values(),
             cause="stuck_completing",
-            confidence="certain" if lost else "likely",
+            confidence="likely",
             action="admin",
             title=f"{label(job)} has been deleted, but "
             + (

@@ -47,7 +47,7 @@ def _paused(snapshot: Snapshot, queue: Queue, failed: Sequence[Allocation], open
     return wording.finding(
         cause="partition_unavailable",
         severity="blocker",
-        confidence="certain",
+        confidence="likely" if why else "certain",  # the failures are then the deeper cause
         action="user",
         title=f"{opening} {'was removed' if queue.removed else 'is paused'}{f' after {why}' if why else ''}.",
         detail=f"{_say_refusal(queue)}It submits no allocations now, and waiting does not change that."
@@ -153,7 +153,7 @@ def no_worker(snapshot: Snapshot) -> Iterator[Finding]:
             cause="nodes_unavailable",
             job=stall.job.id,
             severity="blocker",
-            confidence=wording.sure_if(stall, not active, "workers"),
+            confidence=wording.sure_if(stall, not active, "workers", "queues"),
             action="wait" if active else "user",
             title=f"{wording.say_tasks(stall, 'waits', 'wait')}"
             + (f" for {wording.say_request(stall)}" if places else "")

@@ -23,6 +23,7 @@ _TRACE_HEADING = re.compile(rf"\s*+Job: ({NUMBER})\.\S++")
 _WRAPPED_BY_TRACEJOB = " " * 20
 _QUEUED = re.compile(r"Job Queued at request of \S+, owner = ([^@\s]++)\S*+ job name = (\S+), queue = (\S++)")
 _RUN = re.compile(r"Job Run at request of \S++(?: on (?:exec_vnode|hosts?) (\S++))?")
+_PLACED = re.compile(r"\bexec_host=(\S++)")
 _COMPLAINT = re.compile(r"LOG_ERROR::|Node \S++ .{0,80}mark(?:ed|ing) (?:it )?(?:down|offline)")  # left to be quoted
 _TOP_JOB = re.compile(r"Job is a top job and will run at (.++)")
 
@@ -80,6 +81,8 @@ def _meaning(text: str) -> tuple[str | None, dict[str, Any]]:
         return "submitted", {"phase": "waiting", "owner": queued[1], "name": queued[2], "queue": queued[3]}
     if run := _RUN.match(text):
         return "started", {"phase": "running", "hosts": hosts_in(run[1] or "")}
+    if (placed := _PLACED.search(text)) and "Exit_status" not in text:  # the accounting record of its start
+        return None, {"hosts": hosts_in(placed[1])}
     if top := _TOP_JOB.match(text):
         return None, {"phase": "waiting", "estimated_start": parse_time(top[1])}
     if text.startswith("Job will never run"):

@@ -64,7 +64,7 @@ COMPLAINTS = {
         "A node that is too small for the job is passed over in the same words.",
         next=(SHOW_JOB, SHOW_NODES),
     ),
-    r"(job (?P<job>\d++)\S*+ requires \d++ procs? for \S++)|NOTE: ++job is blocked|cannot determine start time": Meaning(
+    r"(job (?P<job>\d++)\S*+ requires \d++ procs? for \S++)|NOTE: ++job is blocked": Meaning(
         "unknown",
         "user",
         "The job waits, and an estimate of its start does not say why",

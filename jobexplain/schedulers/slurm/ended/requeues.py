@@ -38,6 +38,7 @@ def requeued(snapshot: Snapshot) -> Iterator[Finding]:
     Save checkpoints, and use `--open-mode=append` to keep the earlier output. `--no-requeue` turns it off.
     """
     for job in snapshot.subjects(SlurmJob):
+        yield from _after_a_failed_boot(snapshot, job)
         runs = earlier_runs(snapshot, job)
         entries = logged(snapshot, job, "requeued", *_CAUSES, ever=True)
         count = job.restarts or len(runs)
@@ -65,6 +66,29 @@ def requeued(snapshot: Snapshot) -> Iterator[Finding]:
             hosts=tuple(nodes),
             root=f"node {fold(nodes)}" if nodes else None,
         )
+
+
+def _after_a_failed_boot(snapshot: Snapshot, job: SlurmJob) -> Iterator[Finding]:
+    """An earlier listing shows it CONFIGURING, and now it waits again, or boots other nodes."""
+    if job.phase not in ("waiting", "starting") or not job.from_controller:
+        return
+    for earlier in snapshot.history(job):
+        if earlier.phase == "starting" and earlier.hosts and set(earlier.hosts).isdisjoint(job.hosts or ()):
+            reason, lines = node_reason(snapshot, earlier.hosts)
+            yield tell(
+                snapshot,
+                job,
+                "node_failure",
+                "likely",
+                "admin",
+                f"was put back in the queue, most likely because {fold(earlier.hosts)} did not boot",
+                (earlier.line, *lines),
+                detail=sentences(reason, "Slurm tries other nodes, which may fail in the same way."),
+                fixes=(Fix("admin", "Read the log of the resume program, and the controller's."),),
+                hosts=earlier.hosts,
+                root=f"node {fold(earlier.hosts)}",
+            )
+            return
 
 
 def _blamed(snapshot: Snapshot, job: SlurmJob, runs: Sequence[EarlierRun]) -> Sequence[str]:

@@ -153,15 +153,21 @@ def _change(job: SlurmJob, entry: LogEntry) -> dict[str, Any]:
         return afresh | {"line": entry.line, "phase": "waiting", "hosts": None, "started": None}
     if entry.kind == "waits":
         return {"phase": "waiting", "reason": entry.value, "field_lines": {"reason": entry.line}}
+    if entry.kind == "configuring":
+        return {"line": entry.line, "state": "CONFIGURING", "phase": "starting"}
+    if entry.kind == "ready":
+        return {"line": entry.line, "state": None, "phase": "running", "hosts": entry.hosts}
     if entry.kind == "started":
         afresh |= {"reason": None, "field_lines": None}
         return afresh | {
             "line": entry.line,
             "phase": "running",
-            "hosts": entry.hosts or job.hosts,
+            "hosts": entry.hosts or None,
             "started": entry.time,
         }
-    if entry.kind not in _ENDINGS or (job.state not in (None, "CANCELLED") and entry.kind != "out of memory"):
+    if entry.kind not in _ENDINGS or (
+        job.state not in (None, "CONFIGURING", "CANCELLED") and entry.kind != "out of memory"
+    ):
         return {}
     if job.state == "CANCELLED" and _ENDINGS[entry.kind] in ("FAILED", "CANCELLED"):
         return {"cancelled_by": job.cancelled_by or (entry.value if entry.kind == "cancelled" else None)}

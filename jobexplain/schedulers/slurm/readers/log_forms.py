@@ -45,6 +45,7 @@ _FORMS = (
     ("no output file", r"(?:Could not|Unable to) open std\w++ file (?P<value>.++)", "could not open its output"),
     ("not launched", r"Task launch for <STEP> failed on node <HOSTS>: (?P<value>.++)", "could not be launched"),
     ("not launched", r"(?P<value>Application launch failed: .++|Slurmd could not execve job)", "could not be launched"),
+    ("not launched", r"error: (?P<value>timeout waiting for task launch.*+)", "could not be launched"),
     ("not launched", rf"error: (?P<value>(?:{_SETTING_UP}).*+)", "could not be launched"),
     (
         "step refused",
@@ -59,6 +60,8 @@ _FORMS = (
     ("started", r"(?:<JOB>) has been allocated resources", "started"),
     ("started", r"Granted job allocation (?P<job>\d{1,10})", "started"),
     ("out of memory", r"(?:as a result of limit of |oom_memcg=)\S*?/job_(?P<job>\d{1,10})", "ran out of memory"),
+    ("configuring", r": Waiting for resource configuration", ""),
+    ("ready", r": Nodes <HOSTS> are ready for job", ""),
     # The node's daemon.
     ("named", r"Launching batch <JOB> for UID", ""),
     ("script ended", r"sending REQUEST_COMPLETE_BATCH_SCRIPT, error:0 status[ :]*+(?P<value>\d{1,5})", ""),

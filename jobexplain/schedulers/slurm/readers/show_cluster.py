@@ -26,7 +26,7 @@ _PARTITION_FIELDS = {
 }
 _RESERVATIONS = RecordFormat(
     "ReservationName",
-    marks=("Duration", "NodeCnt", "ReservationName"),
+    marks=("Duration", "NodeCnt", "Flags"),
     free_text={"Comment": before("MaxStartDelay")},
     inner_heads=("NodeName", "PartitionName"),
 )

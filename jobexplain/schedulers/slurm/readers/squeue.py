@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec import structs
+
 from jobexplain.model.capture import Line
 from jobexplain.model.fact import Fact
+from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.complaints import Complaint
 from jobexplain.schedulers.slurm.complaints import COMPLAINTS, EMPTY_QUEUE
 from jobexplain.schedulers.slurm.ids import PRINTED_ID, array_throttle
@@ -60,6 +63,7 @@ _FIELDS = """jobarrayid=JOBID username=USER statecompact=ST timeused=TIME numnod
 _HEADINGS = {name.replace("_", "").lower(): name for name in _COLUMNS} | dict(
     pair.split("=") for pair in f"{_LETTERS} {_FIELDS}".split()
 )
+_FILTER = re.compile(r" -[pwtAqnMR]| --(?:part|node|state|acc|qos|name|clu|res|start)|\|")
 _TELLING = {"ST", "STATE", "NODELIST(REASON)", "REASON", "DEPENDENCY"}
 
 
@@ -84,7 +88,7 @@ def read_squeue(block: Block) -> Iterator[Fact]:
     yield from jobs
     if jobs and not block.live:
         yield from clocks(block)
-    elif not block.live and len(block.unread()) < len(lines):
+    elif not block.live and len(block.unread()) < len(lines) and not _FILTER.search(block.command or ""):
         yield from _empty_queue(lines)
 
 
@@ -183,3 +187,12 @@ def _gres(row: Row, cell: str | None) -> Amounts | None:
 
 def _text(cell: str | None) -> str | None:
     return "" if cell in ("(null)", "N/A") else cell
+
+
+def departed_jobs(snapshot: Snapshot) -> Iterator[SlurmJob]:
+    """A job that a later, empty queue no longer shows is in no known state."""
+    for empty in (complaint.line for complaint in snapshot.all(Complaint) if complaint.meaning is EMPTY_QUEUE):
+        for job in snapshot.all(SlurmJob):
+            earlier = (job.line.capture, job.line.number) < (empty.capture, empty.number)
+            if earlier and job.id and job.from_controller and job.phase != "ended":
+                yield structs.replace(job, state=None, phase=None, reason=None)

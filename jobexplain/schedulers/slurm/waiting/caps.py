@@ -37,13 +37,27 @@ class Breach(Struct, frozen=True):
 
 
 def breaches(snapshot: Snapshot, job: SlurmJob, demand: Demand, partition: str) -> list[Breach]:
-    caps = caps_on(snapshot, job.owner, job.account, job.qos, partition)
+    reason = job.reason or ""
+    account = job.account or (_only_account(snapshot) if reason.startswith("Assoc") else None)
+    qos = job.qos or (_only_qos(snapshot) if reason.startswith("QOS") else None)
+    caps = caps_on(snapshot, job.owner, account, qos, partition)
     found = [breach for cap in caps if (breach := _breach(snapshot, job, demand, cap))]
     proven = [breach for breach in found if breach.proven]
     if any(breach.named for breach in proven):
         return proven
     # Slurm counts the whole cores or nodes that it would allocate, which may be more than the job asks for.
     return proven + sorted((b for b in found if not b.proven), key=lambda b: b.cap.limit.cap - (b.used or 0))[:1]
+
+
+@derived
+def _only_account(snapshot: Snapshot) -> str | None:
+    """For a row that does not show the job's own. Likewise the next."""
+    accounts = {association.account for association in snapshot.all(Association)} - {"root"}
+    return accounts.pop() if len(accounts) == 1 else None
+
+
+def _only_qos(snapshot: Snapshot) -> str | None:
+    return snapshot.all(Qos)[0].name if len(snapshot.all(Qos)) == 1 else None
 
 
 @derived

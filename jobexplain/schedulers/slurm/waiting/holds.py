@@ -105,10 +105,14 @@ def begin_time(case: Case) -> Iterator[Finding]:
         "wait",
         f"{f'was requeued{why}, and pauses until' if paused else 'was told not to start before'} {case.when(time)}",
         [
-            "Slurm makes a requeued job wait a little." if paused else "That time was set with `--begin`.",
+            "Slurm makes a requeued job wait a little."
+            if paused
+            else "That time was set with `--begin`, or on a requeue.",
+            f"The job's comment says: `{job.admin_comment}`." if job.admin_comment else "",
             "If you just wait, the job queues as usual from then on.",
         ],
-        lines=[job.at("eligible" if job.eligible else "expected_start")],
+        lines=[job.at("eligible" if job.eligible else "expected_start"), job.at("admin_comment")],
+        confidence="likely" if job.restarts else "certain",  # why it was requeued may matter more
         fixes=[Fix("user", "Let it start as soon as there is room, before that time.", case.update("StartTime=now"))],
         root="its begin time",
     )

@@ -141,3 +141,40 @@ def test_a_bare_reason_is_given_with_the_request_that_it_is_about():
 def test_a_job_whose_id_the_user_has_hidden_is_explained(text):
     verdict = report_of(text).verdict
     assert (verdict.job, verdict.cause) == (None, "timeout")
+
+
+@pytest.mark.parametrize(("command", "cause"), [("squeue --me", "unknown"), ("squeue -p big", "priority")])
+def test_a_later_empty_queue_outdates_a_job_unless_it_was_filtered(command, cause):
+    listed = row("PD", "(Priority)")
+    verdict = report_of(f"$ squeue\n{listed}$ {command}\n{listed.splitlines()[0]}\n").verdict
+    assert (verdict.job, verdict.cause) == ("27", cause)
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"),
+    [(row("PD", "(BeginTime)"), "node_failure"), (row("CF", "n2"), "node_failure"), (row("CF", "n1"), "nodes_booting")],
+)
+def test_a_job_that_has_lost_the_node_that_it_was_booting_says_so(later, cause):
+    finding = lead(row("CF", "n1", "3:00"), later)
+    assert (finding.cause, "n1" in finding.title) == (cause, True)
+
+
+def test_salloc_waits_for_its_nodes_until_they_are_ready():
+    waits = "salloc: Granted job allocation 27\nsalloc: Waiting for resource configuration\n"
+    assert lead(waits).cause == "nodes_booting"
+    assert "started on n1" in lead(waits + "salloc: Nodes n1 are ready for job\n").title
+
+
+def test_an_error_of_sbatch_is_no_refusal_when_the_job_was_accepted():
+    assert "slurm.rejected" not in codes(report_of("sbatch: error: using the default time\nSubmitted batch job 27\n"))
+
+
+def test_the_only_qos_shown_is_taken_for_the_jobs_when_its_reason_names_one():
+    limits = "Name|MaxJobsPU|MaxWall|\nlow|3|00:01:00|\n"
+    assert "QOS low" in lead(limits, row("PD", "(QOSMaxJobsPerUserLimit)")).title
+    assert "QOS low" not in lead(limits + "high|9||\n", row("PD", "(QOSMaxJobsPerUserLimit)")).title
+
+
+def test_a_node_that_names_its_reservation_is_no_record_of_that_reservation():
+    node = "NodeName=n1 CoresPerSocket=4\n   CPUTot=8 State=IDLE\n   ReservationName=rewiring\n"
+    assert "takes 2 nodes" in lead(RESERVATION, node).title
