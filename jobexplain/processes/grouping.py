@@ -61,6 +61,15 @@ def _busiest_readings(readings: Sequence[Gpu]) -> dict[str | None, list[Gpu]]:
     return {host: list(gpus.values()) for host, gpus in by_host.items()}
 
 
+def _is_active(node: Node) -> bool:
+    return state_of(node) == "R" or bool(node.process.cpu_percent_now or node.process.cpu_percent)
+
+
+def _is_subject(node: Node, bare: bool, quiet: bool) -> bool:
+    """With no work listed, a paste is about whatever is stuck in it. Beside sleeping work, so is a `cat` that hangs."""
+    return state_of(node) in _STUCK if bare else quiet and node.role == "viewer" and state_of(node) == "D"
+
+
 class _Grouping:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -73,10 +82,10 @@ class _Grouping:
     def add_forest(self, forest: Forest) -> None:
         self._forests[short_name(forest.host)] = forest
         groups: dict[tuple[str | None, str | None, str | None], list[Node]] = defaultdict(list)
-        # With no work listed, a paste is about whatever is stuck in it, be that a daemon or `cat`.
         bare = not any(node.role == "work" for node in forest.nodes)
+        quiet = not any(node.role == "work" and _is_active(node) for node in forest.nodes)
         for node in forest.nodes:
-            if (node.role in ("work", "launcher") or (bare and state_of(node) in _STUCK)) and not node.gone:
+            if (node.role in ("work", "launcher") or _is_subject(node, bare, quiet)) and not node.gone:
                 groups[node.scheduler, node.job, None if node.job else node.process.user].append(node)
         names_jobs = any(job_id for _, job_id, _ in groups)
         of_jobs: list[Site] = []

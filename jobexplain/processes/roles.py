@@ -19,8 +19,8 @@ RANK_STARTERS = MPI_LAUNCHERS | _names("slurmstepd orted prted hydra_pmi_proxy p
 _LAUNCHERS = RANK_STARTERS | _names(
     "srun salloc sbatch slurm_script prte hydra_bstrap_proxy mpispawn "
     "mpirun_rsh mpd aprun jsrun ibrun palsd charmrun qrsh qlogin sge_shepherd sge_coshepherd pbs_demux "
-    "pbs_tmrsh pbs_attach pbsdsh ssh rsh time timeout env nohup numactl taskset stdbuf xargs sudo su runuser torchrun "
-    "singularity apptainer starter starter-suid Singularity Apptainer tini dumb-init docker-init"
+    "pbs_tmrsh pbs_attach pbsdsh ssh rsh rshd time timeout env nohup numactl taskset stdbuf xargs sudo su runuser "
+    "torchrun singularity apptainer starter starter-suid Singularity Apptainer tini dumb-init docker-init"
 )
 _MONITORS = _names("ps top htop atop btop pstree pgrep watch nvtop nvidia-smi")
 _DESK_TOOLS = _names(

@@ -16,13 +16,14 @@ from jobexplain.processes.usage import Use, as_thread, got, runnable, total, wan
 
 _HIGH_IO_WAIT_PERCENT = 10
 _STARTING_SECONDS = 120
+SHORTEST_PROFILE_SECONDS = 2  # a profile covers the whole run, so no start can mislead
 _CUDA_THREADS = ("cuda", "pt_autograd", "NCCL")
 
 
 def state_of(node: Node) -> str:
-    """The state's letter. A process whose main thread has ended while others run on is not a zombie."""
+    """The state's letter. A process whose main thread has ended while others are counted is not a zombie."""
     state = node.process.state or ""
-    if state[:1] == "Z" and ("l" in state or (node.process.thread_count or 1) > 1):
+    if state[:1] == "Z" and (node.process.thread_count or 1) > 1:
         return "S"
     return state[:1]
 

@@ -15,8 +15,10 @@ STATE = r"[RSDTZIXWUtPBLO][<>NLslEWXVJCA+]{0,5}+|-"
 CLOCK = r"(?:\d++[-h])?\d++(?::\d\d){1,2}+(?:[.,]\d++)?"
 TIME = rf"{CLOCK}|\d++(?:[.,]\d++)?[mhdw]?(?:\+?\d++[hd]?)?|-"
 TTY = r"\?\??|-|(?:pts|tty|pty|hvc|cons)\S*+|s\d{3}|[pqv]\d-?|\d\d?-"
-# `Tue Nov 12 17:21:12 2024`, `Nov 12`, or one word such as `Nov12` and `17:21`.
-START = r"\S++ ++\S++ ++\S++ ++\d\d:\d\d:\d\d ++\d{4}|[^\W\d]{3,5}+\.? {1,2}\d\d?|[^\s\d]*+\d\S*+|-"
+# `Tue Nov 12 17:21:12 2024`, `Nov 12`, one word such as `Nov12` and `17:21`, or `12 nov.`.
+START = (
+    r"\S++ ++\S++ ++\S++ ++\d\d:\d\d:\d\d ++\d{4}|[^\W\d]{3,5}+\.? {1,2}\d\d?|[^\s\d]*+\d\S*+|\d\d? [^\W\d]{3,5}+\.?|-"
+)
 
 # Each field, with its pattern and its names in headers and in `ps -o`, the most telling first. top
 # translates its headers, so its French, German, Spanish, Portuguese, Polish and Chinese names follow the English.

@@ -9,7 +9,9 @@ from jobexplain.model.processes import Listing, Process, Thread
 from jobexplain.text.block import Block, reader
 from jobexplain.text.values import parse_int, parse_number
 
-_ROW = re.compile(r"[|\s]*+(?P<mark>[►▼▶○●]?) *+(?P<kind>Node|Process|Thread) ++(?P<name>[\w.-]++) ?\+?(?P<rest>.*)")
+_ROW = re.compile(
+    r"[|\s]*+(?P<mark>[►▼▶○●]?) *+(?P<kind>Node|Process|Thread) ++(?P<name>[\w.-]*\w)(?: ?[+-])?(?P<rest>.*)"
+)
 _FIGURES = re.compile(r"[|\s]++\d[\d.,|\sE%+-]*+")
 _HEADER = re.compile(r"[|\s]*+ID[|\s]++Observed ")
 _TITLES = re.compile(r"Observed \w+|[A-Z][^()|]{0,60}+(?:\([^()]{0,30}\) ?)++")
@@ -63,7 +65,7 @@ def _time_column(header: str) -> int:
 
 
 def _add(nodes: list[_Node], line: Line, row: re.Match[str], time_column: int, host: str | None) -> None:
-    figures = row["rest"].replace("|", " ").split()
+    figures = row["rest"].replace("|", " ").replace(" E", "E").split()
     number = parse_int(row["name"])
     if row["kind"] == "Node" or not nodes:
         nodes.append(_Node(line, row["name"] if row["kind"] == "Node" else host))
@@ -73,8 +75,15 @@ def _add(nodes: list[_Node], line: Line, row: re.Match[str], time_column: int, h
     elif row["kind"] == "Thread":
         if not processes:
             processes.append(_Process(line, number))
-        seconds = parse_number(figures[time_column]) if time_column < len(figures) else None
+        seconds = _seconds(figures[time_column]) if time_column < len(figures) else None
         processes[-1].threads.append(Thread(line=line, tid=number, cpu_seconds=seconds))
+
+
+def _seconds(figure: str) -> float | None:
+    """A thousand is printed as `1.00 E3`."""
+    digits, _, exponent = figure.partition("E")
+    number = parse_number(digits)
+    return number and round(number * 10.0 ** (parse_int(exponent[:2]) or 0), 2)
 
 
 def _finished(process: _Process, command: str | None) -> Process:

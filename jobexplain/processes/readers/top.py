@@ -91,9 +91,10 @@ def _could_be_threads(key: Hashable, tasks: list[Task]) -> bool:
     exact = any(figure and figure.isdigit() and len(figure) > 3 for figure in (key.resident, key.shared))
     named_apart = len({task.process.command for task in tasks}) > 1  # as ranks are not
     percents = sorted(task.process.cpu_percent_now or 0 for task in tasks)
+    uneven = percents[-1] > 2 * percents[len(percents) // 2]  # ranks that differ so in work differ in memory too
     # In htop the busiest row may be the whole process's.
     return (
-        (exact or named_apart)
+        (exact or named_apart or uneven)
         and len(tasks) >= _FEWEST_UNANNOUNCED_THREADS
         and percents[-1] > 0
         and percents[-2] <= _MOST_FOR_ONE_THREAD

@@ -24,8 +24,8 @@ from jobexplain.processes.rules.judging import (
     say_workload,
 )
 from jobexplain.processes.rules.trouble import TROUBLE
-from jobexplain.processes.usage import total, work_of
-from jobexplain.processes.workload import Workload
+from jobexplain.processes.usage import got, total, work_of
+from jobexplain.processes.workload import SHORTEST_PROFILE_SECONDS, Workload
 from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_number
 
@@ -48,7 +48,7 @@ def _is_working(workload: Workload) -> bool:
         return all(use.working and not use.unused and all(gpu.busy_percent for gpu in use.working) for use in uses)
     if all(site.profiled for site in sites):
         times = (thread.cpu_seconds or 0 for node in workload.work for thread in node.process.threads)
-        return max(times, default=0) >= workload.limits.young_seconds
+        return max(times, default=0) >= SHORTEST_PROFILE_SECONDS
     wanted = total(site.wanted for site in sites)
     if workload.cpus and workload.wastes(workload.cpus, wanted):
         return False
@@ -116,8 +116,8 @@ def _say_cpu_work(workload: Workload) -> tuple[str, str]:
         parts.insert(0, f"It uses {say_count(round(use.latest, 1), 'CPU')}.")
     if (queued := total(site.wanted for site in workload.sites).latest - use.latest) >= 0.5:
         parts.insert(1, f"It was ready to use {say_cpus(queued)} more, but the node had none free.")
-    if len(nodes) == len(working) == 1 and use.latest >= _WHOLE_CPU:
-        cpus = f"{say_cpus(use.latest)} CPUs" if use.latest >= _SEVERAL_CPUS else "one CPU"
+    if len(nodes) == len(working) == 1 and (own := got(nodes[0].process).latest) >= _WHOLE_CPU:
+        cpus = f"{say_cpus(own)} CPUs" if own >= _SEVERAL_CPUS else "one CPU"
         return f"{what} keeps {cpus} busy", " ".join(parts)
     verb = agree(max(len(working), len(nodes)), "is", "are")
     return f"{what} {verb} {'evenly ' if even else ''}busy", " ".join(parts)
@@ -190,6 +190,8 @@ def _more_to_see(workload: Workload) -> tuple[Step, ...]:
 def _what_is_missing(workload: Workload) -> str:
     if workload.uses_gpus:
         return "the use of its GPUs was not seen, and CPU time alone says nothing about a GPU job"
+    if all(site.profiled and not site.threaded for site in workload.sites):
+        return "the table's processes are folded, so that it shows no thread"
     if workload.young or all(site.profiled for site in workload.sites):
         return "it has run too briefly"
     if _only_launchers_spin(workload):

@@ -30,7 +30,7 @@ from jobexplain.text.phrases import say_duration, say_number
 from jobexplain.text.values import parse_duration
 
 _LONG_NAP_SECONDS = 300
-_REAL_WORK_SECONDS = 60
+_REAL_WORK_SECONDS = 10
 
 
 def evidence_of(workload: Workload, sites: list[Site]) -> list[Line | None]:

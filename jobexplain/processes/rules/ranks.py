@@ -23,19 +23,24 @@ from jobexplain.processes.rules.judging import (
     workload_rule,
 )
 from jobexplain.processes.usage import Use, got
-from jobexplain.processes.workload import Site, Workload, state_of
+from jobexplain.processes.workload import SHORTEST_PROFILE_SECONDS, Site, Workload, state_of
 from jobexplain.text.phrases import say_count, say_duration, say_share
 
 _FEWEST_WITHOUT_LAUNCHER = 4
 _WIDEST_PID_GAP = 200  # each rank's threads take IDs too
 _MOST_WRAPPERS = 3
+_LEAST_LISTED_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class _Rank:
     site: Site
     node: Node
-    use: Use
+    use: Use  # in seconds where it is timed
+
+    @property
+    def timed(self) -> bool:
+        return self.site.profiled or not self.site.uses[self.node].known
 
     @property
     def pid(self) -> int:
@@ -54,10 +59,12 @@ def _is_launched(node: Node) -> bool:
     return False
 
 
-def _use(site: Site, node: Node) -> Use:
+def _use(site: Site, node: Node, launched: bool) -> Use:
     """Queueing counts only for a busy rank: a sleeping one queues too, each time that it wakes on a crowded host."""
     if site.profiled:
         return Use(None, max((thread.cpu_seconds or 0 for thread in node.process.threads), default=None))
+    if launched and not site.uses[node].known:
+        return Use(None, node.process.cpu_seconds)  # ranks begin together, so their times compare
     return site.uses[node] if site.uses[node].latest >= 2 * site.limits.busy_share else got(node.process)
 
 
@@ -80,11 +87,29 @@ def _teams(workload: Workload) -> Iterator[tuple[bool, list[_Rank]]]:
                 alike[node.process.command, one_host and node.ppid].append((site, node))
     for teams in (launched, alike):
         for team in (team for team in teams.values() if len(team) > 1):
-            known = [_Rank(site, node, _use(site, node)) for site, node in team if _is_comparable(site, node)]
-            for ranks in [known] if teams is launched else _likely_teams(workload, known):
-                if len(ranks) > 1 and all(rank.use.known for rank in ranks):
+            known = [
+                _Rank(site, node, _use(site, node, teams is launched))
+                for site, node in team
+                if _is_comparable(site, node)
+            ]
+            for ranks in (
+                [_without_guessed_leader(workload, known)] if teams is launched else _likely_teams(workload, known)
+            ):
+                if len(ranks) > 1 and all(rank.use.known and rank.timed == ranks[0].timed for rank in ranks):
                     ranks.sort(key=lambda rank: rank.use.latest, reverse=True)
                     yield teams is launched, ranks[: workload.cpus or None]  # those beyond the CPUs waste none
+
+
+def _without_guessed_leader(workload: Workload, ranks: list[_Rank]) -> list[_Rank]:
+    """Where parents are inferred, a first one that only waits may be the parent of the rest."""
+    if len(ranks) < 3 or not all(rank.node.ppid_inferred for rank in ranks):
+        return ranks
+    first, *rest = sorted(ranks, key=lambda rank: rank.pid)
+    return rest if _only_waits(workload, first, rest) else ranks
+
+
+def _only_waits(workload: Workload, first: _Rank, rest: list[_Rank]) -> bool:
+    return first.use.latest < workload.limits.busy_share <= min(rank.use.latest for rank in rest)
 
 
 def _likely_teams(workload: Workload, namesakes: list[_Rank]) -> Iterator[list[_Rank]]:
@@ -100,8 +125,7 @@ def _likely_teams(workload: Workload, namesakes: list[_Rank]) -> Iterator[list[_
         runs[-1].append(rank)
     for first, *rest in (run for run in runs if len(run) > 2):
         gaps = [later.pid - earlier.pid for earlier, later in itertools.pairwise([first, *rest])]
-        only_waits = first.use.latest < workload.limits.busy_share <= min(rank.use.latest for rank in rest)
-        team = rest if only_waits or gaps[0] > 4 * max(gaps[1:]) else [first, *rest]
+        team = rest if _only_waits(workload, first, rest) or gaps[0] > 4 * max(gaps[1:]) else [first, *rest]
         in_a_row = max(gaps) == 1 and not is_runtime(first.node.process)
         if len(team) >= _FEWEST_WITHOUT_LAUNCHER - in_a_row:
             yield team
@@ -111,7 +135,9 @@ def _balance(workload: Workload, launched: bool, ranks: list[_Rank]) -> float | 
     """The best of the figures that the listing allows, so that all must agree. None where the load is too light."""
     measured = launched and ranks[0].site.search and not workload.busy
     least = workload.limits.idle_share / 5 if measured else workload.limits.busy_share
-    if ranks[0].use.latest < (workload.limits.young_seconds if ranks[0].site.profiled else least):
+    if ranks[0].timed:
+        least = SHORTEST_PROFILE_SECONDS if ranks[0].site.profiled else _LEAST_LISTED_SECONDS
+    if ranks[0].use.latest < least:
         return None
     life = balance([rank.use.life for rank in ranks]) or balance([rank.node.process.cpu_seconds for rank in ranks])
     return max(filter(None, (balance([rank.use.now for rank in ranks]), life)), default=None)
@@ -166,6 +192,6 @@ def uneven_ranks(workload: Workload) -> Iterator[Finding]:
 
 
 def _say_use(rank: _Rank) -> str:
-    if rank.site.profiled:
+    if rank.timed:
         return f"{say_duration(rank.use.latest)} of CPU"
     return f"{say_share(got(rank.node.process).latest)} of a CPU"

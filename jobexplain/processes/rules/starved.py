@@ -35,9 +35,15 @@ def starved_on(site: Site) -> list[tuple[Node, Thread, float]]:
     ready = [(node, thread, _share(site, node, thread)) for node, thread in site.ready]
     measured = [(node, thread, share) for node, thread, share in ready if share is not None]
     starved = [entry for entry in measured if 0 < entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
-    if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, [share for _, _, share in starved]):
+    shares = [share for _, _, share in starved]
+    if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, shares) and not _feed_another(site, shares):
         return starved
     return _taking_turns(site)
+
+
+def _feed_another(site: Site, shares: list[float]) -> bool:
+    """Beside a process that gets far more than all of them, they only keep pace with it, as `gzip` in a pipe does."""
+    return not site.search and max(site.uses[node].latest for node in site.work) > 3 * sum(shares)
 
 
 def _fill_a_cpu(site: Site, shares: list[float]) -> bool:

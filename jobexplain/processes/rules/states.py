@@ -146,7 +146,9 @@ def zombies(workload: Workload) -> Iterator[Finding]:
         severity="warning" if serious else "note",
         detail="State Z (defunct) is what is left of a process until its parent collects the exit status. "
         + (
-            "A parent that does not is usually stuck, and the run then waits until it is ended."
+            "With `l` in its state, some of its threads have not ended, and it keeps its memory and any GPU."
+            if any("l" in (node.process.state or "") for node in nodes)
+            else "A parent that does not is usually stuck, and the run then waits until it is ended."
             if serious
             else "It uses no CPU or memory, and nothing suggests that it holds up the work."
         ),

@@ -22,7 +22,7 @@ from jobexplain.processes.rules.judging import (
     workload_rule,
 )
 from jobexplain.processes.usage import runnable, work_of
-from jobexplain.processes.workload import Site, Workload
+from jobexplain.processes.workload import SHORTEST_PROFILE_SECONDS, Site, Workload
 from jobexplain.text.phrases import say_duration, say_share
 
 # Shares of the busiest thread's time.
@@ -80,7 +80,7 @@ def _can_be_judged(site: Site, node: Node) -> bool:
         return all(thread.cpu_percent is not None for thread in process.threads) and node in site.busy
     most = max(thread.cpu_seconds or 0 for thread in process.threads)
     if site.profiled:
-        return most >= max(limits.young_seconds, _LEAST_SECONDS)
+        return most >= SHORTEST_PROFILE_SECONDS
     if most < _LEAST_SECONDS or (most if process.elapsed is None else process.elapsed) < limits.young_seconds:
         return False
     use = site.uses[node]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.processes.listings import listings_of
+from tests.support import report_of
 
 ROWS = [
     ["ID", "Observed Processes", "Observed Threads", "Elapsed Time (s)", "Time(s)"],
@@ -31,3 +32,15 @@ def test_each_node_has_its_processes_and_their_threads_times(form):
 
 def test_a_programs_own_thread_messages_are_no_table():
     assert listings_of("Thread 1 2.5\nThread 2 2.6\nProcess 7 4") == []
+
+
+def test_an_unfolded_row_and_a_time_in_thousands_are_read():
+    (listing,) = listings_of(
+        "▼Node n-1\u2013\t1\t1\t1.20 E3\n▼Process 52\u2013\t\t1\t1.20 E3\n○Thread 52\t\t\t1.20 E3\n"
+    )
+    assert (listing.host, listing.processes[0].pid, listing.processes[0].cpu_seconds) == ("n-1", 52, 1200)
+
+
+@pytest.mark.parametrize(("seconds", "cause"), [(6.0, "healthy"), (0.5, "unknown")])
+def test_a_profile_of_a_few_seconds_is_judged(seconds, cause):
+    assert report_of(f"►Process 52+ 2 {seconds}\n○Thread 52 {seconds}\n○Thread 53 {seconds}\n").verdict.cause == cause

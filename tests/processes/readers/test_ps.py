@@ -238,3 +238,7 @@ def test_the_c_column_of_macos_is_no_measure_of_use():
 
 def test_a_zombie_may_have_no_name():
     assert processes_of(ef(52, 51, "<defunct>"))[0].state == "Z"
+
+
+def test_a_start_may_have_its_day_first():
+    assert processes_of(aux(52, "sim", start="27 févr."))[0].start == "27 févr."

@@ -122,3 +122,9 @@ def test_the_option_may_be_named_without_backticks():
 def test_rows_with_the_same_rounded_memory_are_threads_only_if_their_names_differ(names, count):
     rows = (top(52 + index, name, "13.2g 5.1g 12m") for index, name in enumerate(names))
     assert len(processes_of(TOP + "".join(rows))) == count
+
+
+@pytest.mark.parametrize(("others", "count"), [(0.0, 1), (99.0, 3)])
+def test_rows_that_agree_only_in_rounded_memory_are_threads_when_one_does_the_work(others, count):
+    rows = (top(pid, memory="12.1g 9.0g 12m", cpu=cpu) for pid, cpu in ((52, 99.0), (53, others), (54, others)))
+    assert len(processes_of(TOP + "".join(rows))) == count

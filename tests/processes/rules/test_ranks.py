@@ -51,3 +51,15 @@ def test_without_parents_only_processes_that_began_together_are_compared(program
 def test_a_job_said_to_hold_no_cpu_is_still_judged():
     text = "5 ? S 0.0 0:00 slurmstepd: [7.0]\n6 ? R 99.0 9:00  \\_ sim\n8 ? S 0.0 0:01  \\_ sim"
     assert "uneven-ranks" in raised(job(tres="cpu=0"), f"PID TTY STAT %CPU TIME COMMAND\n{text}")
+
+
+@pytest.mark.parametrize(("time", "cause"), [("00:00:03", "rank_imbalance"), ("01:39:00", "unknown")])
+def test_ranks_are_compared_by_their_times_where_no_use_is_listed(time, cause):
+    rows = f"50 ? 00:00:00 mpirun\n51 ? 01:40:00 sim\n52 ? {time} sim\n53 ? {time} sim\n"
+    assert lead("PID TTY TIME CMD\n" + rows).cause == cause
+
+
+@pytest.mark.parametrize(("percents", "cause"), [((0, 99, 99), "healthy"), ((99, 0, 0), "rank_imbalance")])
+def test_a_waiting_first_process_after_a_launcher_may_be_the_parent_of_the_rest(percents, cause):
+    rows = [("S", 0, "0:00.10", "mpirun"), *(("S", percent, f"{percent}:00.00", "python") for percent in percents)]
+    assert lead(top(*rows)).cause == cause

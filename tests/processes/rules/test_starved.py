@@ -77,3 +77,7 @@ def test_runnable_threads_on_one_cpu_take_turns_though_no_use_is_listed(cpus, ca
 def test_a_few_rows_of_a_crowd_of_threaded_processes_show_the_overload(load, cause):
     uptime = f"top - 10:00:00 up 3 days,  1:00,  1 user,  load average: {load}.00, {load}.00, {load}.00\n"
     assert lead(top(*[("R", 110, "90:00.00", "python")] * 4, summary=uptime + summary(0))).cause == cause
+
+
+def test_helpers_that_feed_a_far_busier_process_are_not_starved():
+    assert lead(top(("S", 1590, "600:00.00", "align"), *[("R", 50, "20:00.00", "gzip")] * 2)).cause == "healthy"

@@ -45,7 +45,17 @@ def test_one_zombie_among_busy_ranks_is_a_note():
 
 
 def test_a_process_whose_main_thread_has_ended_is_not_dead():
-    assert raised(ps((50, 40, "Zl", 400.0, "00:10:00", "[sim] <defunct>"))) == {"healthy": "note"}
+    assert raised(probe(process(20, 100, 100, state="Z"), cpus=2)) == {"healthy": "note"}
+
+
+def test_a_defunct_process_whose_threads_linger_is_not_healthy_by_the_average_of_its_life():
+    found = lead(ps((50, 40, "Zl", 95.0, "00:10:00", "[sim] <defunct>")))
+    assert (found.cause, "keeps its memory" in found.detail) == ("zombies", True)
+
+
+@pytest.mark.parametrize(("percent", "cause"), [(0.0, "io_wait"), (99.0, "healthy")])
+def test_a_hanging_cat_is_the_subject_only_beside_work_that_sleeps(percent, cause):
+    assert lead(ps((50, 40, "S", percent, "00:00:05", "sim"), (60, 41, "D", 0.0, "00:00:00", "cat in"))).cause == cause
 
 
 def test_zombies_that_heap_up_under_a_busy_parent_are_a_warning():
