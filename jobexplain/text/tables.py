@@ -315,6 +315,8 @@ class _Scan:
         text = self._text(offset)
         if not text or layout.cut(text) is not None or _RULER.fullmatch(text):
             return False
+        if self._is_stray(text) and layout.cut(f"{text} -"):  # a row that lacks only its last cell
+            return False
         in_brackets = _opens_bracket(row) or text.startswith("(") or (text.endswith(")") and "(" in text)
         expected = in_brackets or row.endswith(self.format.unfinished)
         return (expected or not is_prose(text)) and not self._is_header(offset)

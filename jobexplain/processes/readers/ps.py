@@ -53,7 +53,7 @@ def _is_ps_header(names: Sequence[str]) -> bool:
 
 
 _PS = TableFormat(
-    COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_",), strays=OF_PS
+    COLUMNS, _is_ps_header, [names.split() for names in _USUAL_COLUMNS.values()], unfinished=("\\_", " |"), strays=OF_PS
 )
 
 

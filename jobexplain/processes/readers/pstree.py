@@ -20,6 +20,7 @@ from jobexplain.text.values import parse_int
 
 _BRANCH = re.compile(r"[\s|│]*?(?:[|`]-|[├└]─)(?=[\w{(])|(?P<ps>[\s|]*+)\\_ (?=\S)")
 _CHILDLESS_ROOT = re.compile(r"[a-z][\w.-]*+(?:\(\d++\)|,\d++(?: .*)?)?")
+_WITH_ARGUMENTS = re.compile(r"\w,\d++ \S")
 _JOINT = re.compile(r"─[─┬]─|-[-+]-")
 _LINK = re.compile(rf"((?:[^\s,]|: |,(?=[\w-]++[,)])){{1,80}}?)(?:{_JOINT.pattern})(?=[\w{{(+.]|$)")
 _ITEM = re.compile(
@@ -83,9 +84,12 @@ def _drawings(lines: list[Line], prompted: bool) -> Iterator[list[Line]]:
 
 
 def _is_wrapped_rest(before: str, text: str, following: Line | None) -> bool:
-    """The end of a long branch, before a branch that is too deep to hang from it."""
-    deep = following is not None and following.text.startswith("    ") and bool(_BRANCH.match(following.text))
-    return deep and bool(text) and len(before) >= NARROWEST_MARGIN and not _JOINT.search(text)
+    """The end of a long branch, before a branch that is too deep to hang from it, or after arguments."""
+    if not (text and following and _BRANCH.match(following.text)) or _JOINT.search(text):
+        return False
+    deep = following.text.startswith(("    ", "  │", "  | "))
+    has_arguments = len(before) + len(text.split()[0]) >= NARROWEST_MARGIN and _WITH_ARGUMENTS.search(before)
+    return (deep and len(before) >= NARROWEST_MARGIN) or bool(has_arguments and not _CHILDLESS_ROOT.fullmatch(text))
 
 
 def _trees(lines: list[Line]) -> tuple[list[_Item], list[_Item]]:

@@ -19,13 +19,17 @@ _AFTER_HEADER = re.compile(r"(?:(?<= COMMAND)|(?<= CMD)) ++(?:[^A-Z%|]|[A-Z][a-z
 def _rows_within(text: str) -> Iterator[str]:
     text = quoted[1] if (quoted := _QUOTED.search(text)) else text
     text = _SPLIT_STATE.sub("", _RUN_TOGETHER.sub(" ", _EMPHASIS.sub("", text)))
-    return (text[word.start() :] for word in itertools.islice(_WORD_START.finditer(text), _MOST_PREFIX_WORDS))
+    for word in itertools.islice(_WORD_START.finditer(text), _MOST_PREFIX_WORDS):
+        yield text[word.start() :]
+        yield f"{text[word.start() :]} -"  # a narrow window leaves no room for the command
 
 
 def _header_within(text: str) -> str:
     return _AFTER_HEADER.sub("", _BEFORE_HEADER.sub("", text))
 
 
-# A terminal and then a time; a state, two percentages and a time.
-OF_PS = Strays(re.compile(r" (?:\?\??|pts/\d++) ++(?:\S++ ++){0,3}[\d-]++:\d\d"), _rows_within, _header_within)
+# A terminal and then a time, or a split state; a state, two percentages and a time.
+OF_PS = Strays(
+    re.compile(r" (?:\?\??|pts/\d++) ++(?:\S++ ++){0,3}[\d-]++:\d\d| [RSD] [<N] "), _rows_within, _header_within
+)
 OF_TOP = Strays(re.compile(r" \*?[RSDTZI][*<N ]{0,12}+\d[\d.,* ]{4,30}+:\d\d"), _rows_within, _header_within)

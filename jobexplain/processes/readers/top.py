@@ -39,7 +39,11 @@ _TOP = TableFormat(COLUMNS, is_top_header, [names.split() for names in _USUAL_CO
 def read_top(block: Block) -> Iterator[Listing]:
     run = invocation_of("top", block)
     summaries = summaries_in(block)[::-1]
-    for table in tables_of(_TOP.rows(block), sampled=True):
+    tables = list(tables_of(_TOP.rows(block), sampled=True))
+    if summaries and not tables and "tasks" in (alone := summaries[0]).by_kind:
+        block.take(*alone.lines)
+        yield Listing(line=alone.lines[0], tool="top", host=block.host, processes=(), load=alone.load, partial=True)
+    for table in tables:
         summary = Summary()
         while summaries and summaries[-1].lines[0].number < table.line.number:
             summary = summaries.pop()

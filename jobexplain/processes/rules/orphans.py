@@ -18,7 +18,6 @@ _GO_BETWEEN = re.compile(r"(?:\S*/)?(?:[sr]sh .{0,300}?\b(?:orted|prted|\w*pmi_p
 _HELPER = re.compile(
     r"^ray::|--multiprocessing-fork|multiprocessing\.(?:spawn|forkserver)|\bloky\b|--(?:local[-_])?rank\b"
 )
-_NODE_DAEMONS = ("orted", "prted")  # they detach themselves, and end with their ranks
 
 
 def _is_adopted(node: Node) -> bool:
@@ -35,12 +34,10 @@ def _orphans_on(site: Site, in_job: bool) -> list[Node]:
     """Outside a job, `nohup` and services leave processes under init too, so only the parts of one run count."""
     adopted = list(filter(_is_adopted, site.nodes))
     alike = Counter(node.process.command for node in adopted)
-    no_ranks = not (site.work or site.search or site.in_state("Z"))
     return [
         node
         for node in adopted
         if _GO_BETWEEN.match(node.process.command or "")
-        or (no_ranks and program_of(node.process) in _NODE_DAEMONS)
         or (node.role == "work" and (in_job or alike[node.process.command] >= 2 or _is_helper(node)))
     ]
 
@@ -60,7 +57,6 @@ def orphans(workload: Workload) -> Iterator[Finding]:
         return
     site, here = next(iter(by_site.items()))
     go_between = any(node.role == "launcher" for node in nodes)
-    sure = workload.is_job or any(_GO_BETWEEN.match(node.process.command or "") for node in nodes)
     computing = any(
         site.uses[node].latest >= site.limits.idle_share for site, found in by_site.items() for node in found
     )
@@ -70,7 +66,7 @@ def orphans(workload: Workload) -> Iterator[Finding]:
     yield finding(
         workload,
         "orphans",
-        "likely" if sure else "possible",
+        "likely" if workload.is_job or go_between else "possible",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is an orphan', 'are orphans')}: "
         f"the process that started {agree(len(nodes), 'it', 'them')} is gone.",
         severity="warning" if serious else "note",

@@ -9,6 +9,7 @@ _ESCAPE = r"(?:\x1b|\^\[|␛|\ufffd|\\e|\\033|\\x1b|\\u001b)"
 _TERMINAL_CODE = re.compile(
     rf"{_ESCAPE}\[[0-9;?]{{0,40}}+[A-Za-z]|\x1b\][^\x07\x1b\n]{{0,500}}+(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]|\x1b[=>]"
 )
+_BARE_TERMINAL_CODE = re.compile(r"(?:\(B)?\[(?:\d\d?(?:;\d{1,3}){0,5}m|[mK](?![a-z]))")  # the escape was dropped
 _TERMINAL_HINTS = ("\x1b", "^[", "␛", "\ufffd", "\\e", "\\033", "\\x1b", "\\u001b")
 _IN_ASCII = [
     (re.compile(odd), plain)
@@ -31,6 +32,8 @@ def plain_characters(text: str) -> str:
         text = _SOFT_BROKEN_LINE.sub(_decoded, text.replace(_ENCODING_HEADER, ""))
     if any(hint in text for hint in _TERMINAL_HINTS):
         text = _TERMINAL_CODE.sub("", text)
+    if "(B[m" in text or "[0m" in text:
+        text = _BARE_TERMINAL_CODE.sub("", text)
     for odd, plain in () if text.isascii() else _IN_ASCII:
         text = odd.sub(plain, text)
     return text

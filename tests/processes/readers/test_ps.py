@@ -242,3 +242,8 @@ def test_a_zombie_may_have_no_name():
 
 def test_a_start_may_have_its_day_first():
     assert processes_of(aux(52, "sim", start="27 févr."))[0].start == "27 févr."
+
+
+def test_a_row_that_was_wrapped_inside_its_forest_art_is_joined():
+    text = aux(50, "\\_ bash run.sh") + aux(51, "|") + "\\_ sim\n"
+    assert [process.command for process in processes_of(text)] == ["bash run.sh", "sim"]

@@ -69,3 +69,8 @@ def test_a_wrapped_branch_leaves_the_tree_whole_and_a_defunct_leaf_is_a_zombie()
 
 def test_a_root_without_children_is_read_under_the_prompt():
     assert [p.command for p in processes_of("$ pstree ann\nbash---sim\n\nsshd\n")] == ["bash", "sim", "sshd"]
+
+
+def test_wrapped_arguments_are_no_new_root():
+    text = f"$ pstree -ap\nbash,50 {'/a' * 30}\n--all\n  └─sim,51 {'/b' * 30}\n--fast\n      └─sort,52\n"
+    assert parents_of(text) == {50: None, 51: 50, 52: 51}

@@ -45,3 +45,12 @@ def test_a_remark_after_a_header_is_no_column():
 def test_other_lines_with_a_terminal_and_a_time_are_no_rows():
     who = "ann      pts/0    10.0.0.7         08:00    1:02m  0.10s  0.00s -bash\nann pts/1 2026-03-01 08:00 (desk)\n"
     assert facts(top(52) + who) == facts(top(52))
+
+
+@pytest.mark.parametrize("header", [TOP, ""])
+def test_rows_with_no_room_for_the_command_are_not_halves_of_one(header):
+    assert [(p.pid, p.command) for p in processes_of(header + top(52, "") + top(53, ""))] == [(52, None), (53, None)]
+
+
+def test_colour_codes_that_lost_their_escape_are_dropped():
+    assert facts(f"(B[m[1m{top(52, 'sim [main]').rstrip()} (B[m[39;49m[K") == facts(top(52, "sim [main]"))

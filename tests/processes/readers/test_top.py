@@ -1,6 +1,7 @@
 import pytest
 
 from tests.processes.listings import TOP, listings_of, nodes_of, parents_of, processes_of, top
+from tests.support import report_of
 
 
 def summary(kind="Tasks", total=200):
@@ -128,3 +129,8 @@ def test_rows_with_the_same_rounded_memory_are_threads_only_if_their_names_diffe
 def test_rows_that_agree_only_in_rounded_memory_are_threads_when_one_does_the_work(others, count):
     rows = (top(pid, memory="12.1g 9.0g 12m", cpu=cpu) for pid, cpu in ((52, 99.0), (53, others), (54, others)))
     assert len(processes_of(TOP + "".join(rows))) == count
+
+
+def test_a_summary_without_rows_is_read_and_asks_for_more():
+    report = report_of(summary())
+    assert (report.verdict.cause, bool(report.next)) == ("unknown", True)

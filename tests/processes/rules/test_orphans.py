@@ -34,10 +34,9 @@ def test_sleeping_namesakes_under_init_are_orphans_unless_something_else_works()
     assert raised(ps(*left, (70, 40, "R", 99.0, "00:10:00", "other")))["orphans"] == "note"
 
 
-def test_a_node_daemon_under_init_is_an_orphan_only_without_ranks():
-    daemon = (60, 1, "S", 0.0, "00:00:00", "orted -mca ess env")
-    assert lead(ps(daemon)).cause == "orphans"
-    assert "orphans" not in raised(ps(daemon, (61, 60, "R", 99.0, "00:10:00", "sim")))
+def test_open_mpis_daemon_detaches_itself_and_is_no_orphan():
+    daemon = (60, 1, "S", 0.0, "00:00:00", "orted --daemonize")
+    assert "orphans" not in raised(ps(daemon))
 
 
 def test_numbered_ranks_under_init_are_orphans():
