@@ -40,6 +40,7 @@ ERRORS = [
     ("job 41 requires 4 procs for 1:00:00", "pbs", "unknown", "estimate"),
     ('Error for job 41: can\'t get password entry for user "kim".', "gridengine", "launch_failed", "kim"),
     (log("10:00:00 error: can't find address for host n1, check slurm.conf"), "slurm", "nodes_unavailable", "n1"),
+    ("sbatch: Job 9 to start at 2025-03-01T10:00:00 using 4 processors on nodes n1", "slurm", "unknown", "accept"),
     ("Holds:          Batch:PolicyViolation", "pbs", "held", "PolicyViolation"),
     ("srun: error: Invalid MPI type 'pmix_v2', --mpi=list for acceptable types", "slurm", "launch_failed", "pmix_v2"),
     ("squeue  -u kim\nJOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n", "slurm", "unknown", "shows no job"),

@@ -102,6 +102,13 @@ COMPLAINTS = {
     rf"{_REPORTED}TIMEOUT": _reported("timeout", "reached its time limit", "Ask for more time with `--time`."),
     rf"{_REPORTED}OUT_OF_ME": _reported("out_of_memory", "ran out of memory", "Ask for more memory with `--mem`."),
     rf"{_REPORTED}NODE_FAIL": _reported("node_failure", "lost a node", "Submit it again."),
+    r"Job \d++ (to start at \S++(?: a)? using \d++ processors on .++)": Meaning(
+        "unknown",
+        "wait",
+        "Slurm would accept the request, and expects the job {message}",
+        "That is the answer of `--test-only`, which queues nothing. The time is an estimate, and often too late.",
+        next=(_QUEUE,),
+    ),
     r"Invalid job id specified|Slurm job \d++ has expired|Job/step already completing or completed": Meaning(
         "unknown",
         "user",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from jobexplain.model.findings import Finding, Fix, Step
 from jobexplain.model.rule import rule
-from jobexplain.model.snapshot import Snapshot
+from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.ended.refusals import Refusal, refusal_of
 from jobexplain.schedulers.slurm.history import Rejection
 from jobexplain.schedulers.slurm.nodes import Node
@@ -46,8 +46,7 @@ def _finding(snapshot: Snapshot, said: Sequence[Rejection]) -> Finding:
     else:
         because = refusal.because
     verb = "has not started" if not said[-1].final and said[-1].program != "sbatch" else "refused"
-    nodes = snapshot.all(Node) if refusal and refusal.cause == "request_unsatisfiable" else ()
-    largest = max(nodes, key=lambda node: (node.memory or 0, node.cpus or 0), default=None)
+    largest = _largest_node(snapshot) if refusal and refusal.cause == "request_unsatisfiable" else None
     quoted = "; ".join(f"`{message}`" for message in messages)
     return Finding(
         cause=refusal.cause if refusal else "request_unsatisfiable" if own_words else "unknown",
@@ -56,19 +55,24 @@ def _finding(snapshot: Snapshot, said: Sequence[Rejection]) -> Finding:
         confidence="likely" if refusal else "possible",
         action=refusal.action if refusal else "user",
         title=f"Slurm {verb} the job because {because}.",
-        detail=sentences(f"{said[-1].program} said: {quoted}.", _say_offer(len(nodes), largest) if largest else None),
+        detail=sentences(f"{said[-1].program} said: {quoted}.", _say_offer(snapshot, largest) if largest else None),
         evidence=snapshot.cite(*(rejection.line for rejection in said), largest.at("memory") if largest else None),
         fixes=(Fix(refusal.action, refusal.remedy, refusal.command),) if refusal else (),
         next=(_TRY_OUT,),
     )
 
 
-def _say_offer(count: int, largest: Node) -> str:
+@derived
+def _largest_node(snapshot: Snapshot) -> Node | None:
+    return max(snapshot.all(Node), key=lambda node: (node.memory or 0, node.cpus or 0), default=None)
+
+
+def _say_offer(snapshot: Snapshot, largest: Node) -> str:
     cpus = [say_count(largest.cpus, "CPU")] if largest.cpus else []
     memory = [f"{say_size(largest.memory)} of memory (`RealMemory`)"] if largest.memory else []
     has = f"; the largest, {largest.name}, offers {say_list([*cpus, *memory])}" if cpus or memory else ""
     unset = " That is the default when `slurm.conf` does not give a node's memory." if largest.memory == 2**20 else ""
-    return f"The input shows {say_count(count, 'node')}{has}.{unset}"
+    return f"The input shows {say_count(len(snapshot.all(Node)), 'node')}{has}.{unset}"
 
 
 def _limit(message: str) -> Refusal | None:

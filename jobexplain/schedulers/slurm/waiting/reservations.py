@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import structs
 
 from jobexplain.model.findings import Finding, Fix, Step
-from jobexplain.model.snapshot import Snapshot
+from jobexplain.model.snapshot import Snapshot, derived
 from jobexplain.schedulers.slurm.cluster import Reservation
 from jobexplain.schedulers.slurm.placement.packing import Part
 from jobexplain.schedulers.slurm.placement.reserved import overlapping, present, shortest_run
@@ -60,6 +60,7 @@ def _by_reason(case: Case) -> Iterator[Finding]:
         )
 
 
+@derived
 def likeliest_reservation(snapshot: Snapshot) -> Reservation | None:
     """Of those that take nodes and are not over, the first for maintenance, or else the first."""
     now = present(snapshot) or datetime.min

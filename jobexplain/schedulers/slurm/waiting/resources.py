@@ -123,7 +123,8 @@ def shortage(snapshot: Snapshot, trial: Trial) -> tuple[str, str]:
     if demand.max_nodes == 1:
         return f"{each} on one node", _most_free(trial, short)
     if tally.nodes < demand.min_nodes:
-        return f"{say_count(demand.min_nodes, 'node')} with {each} free", f"there are {tally.nodes or 'none'}"
+        there = "there is only 1" if tally.nodes == 1 else f"there are {tally.nodes or 'none'}"
+        return f"{say_count(demand.min_nodes, 'node')} with {each} free", there
     if not (name := tally.short_of):
         return f"{each} on each node that it names", "some of them are full"
     if name != "tasks":

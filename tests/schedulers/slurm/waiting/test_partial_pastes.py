@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.schedulers.slurm.pastes import lead, row, sacct
+from tests.schedulers.slurm.pastes import lead, log, row, sacct
 from tests.support import codes, report_of
 
 SINFO = "$ sinfo\nPARTITION AVAIL TIMELIMIT NODES STATE NODELIST\nbatch* {} infinite 2 {} n[1-2]\n"
@@ -178,3 +178,14 @@ def test_the_only_qos_shown_is_taken_for_the_jobs_when_its_reason_names_one():
 def test_a_node_that_names_its_reservation_is_no_record_of_that_reservation():
     node = "NodeName=n1 CoresPerSocket=4\n   CPUTot=8 State=IDLE\n   ReservationName=rewiring\n"
     assert "takes 2 nodes" in lead(RESERVATION, node).title
+
+
+def test_resources_is_put_down_to_a_logged_outage_only_where_nothing_is_seen_to_run():
+    outage = log("10:00:00 update_node: node n1 reason set to: fan")
+    assert "perhaps because n1 is out of service (fan)" in lead(row("PD", "(Resources)"), outage).title
+    assert lead(row("PD", "(Resources)"), row("R", "n2", job="26"), outage).cause == "resources_busy"
+
+
+def test_a_job_that_needs_more_nodes_than_have_joined_says_so():
+    waits = row("PD", "(Resources)").replace("0:00 1", "0:00 3")
+    assert "needs 3 nodes, but partition batch shows only 2" in lead(SINFO.format("up", "idle"), waits).title
