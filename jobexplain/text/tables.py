@@ -1,6 +1,5 @@
 """Finds tables in a block, whether or not they kept their header, their alignment and their line breaks."""
 
-import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -207,10 +206,10 @@ class _Scan:
         return self.strays is not None and ":" in text and bool(self.strays.telltale.search(text))
 
     def _stray_row(self, strays: Strays, text: str) -> Row | None:
-        others = self.candidates if self._is_stray(text) else []
-        layouts = [layout for layout in (self.layout, *others) if layout and layout.distinctive]
-        for inner, layout in itertools.product(strays.rows_within(text), layouts):
-            if layout.cut(inner):
+        by_shape = self._is_stray(text)
+        for inner in strays.rows_within(text):
+            layouts = (self.layout, *(self.candidates if by_shape and self.any_opening.match(inner) else ()))
+            if layout := next((one for one in layouts if one and one.distinctive and one.cut(inner)), None):
                 self.lines[self.position] = self.lines[self.position].with_text(inner)
                 self.layout = layout
                 return self._row(layout)

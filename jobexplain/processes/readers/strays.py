@@ -19,9 +19,9 @@ _AFTER_HEADER = re.compile(r"(?:(?<= COMMAND)|(?<= CMD)) ++(?:[^A-Z%|]|[A-Z][a-z
 def _rows_within(text: str) -> Iterator[str]:
     text = quoted[1] if (quoted := _QUOTED.search(text)) else text
     text = _SPLIT_STATE.sub("", _RUN_TOGETHER.sub(" ", _EMPHASIS.sub("", text)))
-    for word in itertools.islice(_WORD_START.finditer(text), _MOST_PREFIX_WORDS):
-        yield text[word.start() :]
-        yield f"{text[word.start() :]} -"  # a narrow window leaves no room for the command
+    yield text
+    yield f"{text} -"  # a narrow window leaves no room for the command
+    yield from (text[word.start() :] for word in itertools.islice(_WORD_START.finditer(text), 1, _MOST_PREFIX_WORDS))
 
 
 def _header_within(text: str) -> str:
