@@ -76,7 +76,10 @@ class TableFormat:
         return Layout(names, self.columns, self.optional, header, delimiter, boxed)
 
     def names_a_column(self, text: str) -> bool:
-        return len(text) <= _LONGEST_HEADER and not self._first_words.isdisjoint(_words_in(text))
+        """A quick test for a header. A sentence too may name a column, but in few of its words."""
+        if len(text) > _LONGEST_HEADER or self._first_words.isdisjoint(words := _words_in(text)):
+            return False
+        return sum(word in self._first_words or word in self._by_start for word in words) >= 0.25 * len(words)
 
     def extends(self, header: str, joined: str) -> bool:
         """Whether `joined` is the start of a header with more of its names, and not a line before a header."""
