@@ -10,7 +10,7 @@ from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_list
 
 _UNITS = frozenset({"s", "min", "h", "d", "B", "KiB", "MiB", "GiB", "TiB", "PiB"})
-_WORD = re.compile(r"\w++(?:[.-]\w++)*+")
+_WORD = re.compile(r"\w++(?>(?:[.-]\w++)*)")
 _DIGIT = re.compile(r"\d")
 
 

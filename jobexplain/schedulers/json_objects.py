@@ -16,7 +16,7 @@ from typing import Any
 from jobexplain.model.capture import Line
 from jobexplain.text.dates import parse_time
 
-_TOKEN = re.compile(r'"((?:[^"\\\n]|\\.)*+)"?( *+:)?|[{}]')
+_TOKEN = re.compile(r'"((?>(?:[^"\\\n]|\\.)*))"?( *+:)?|[{}]')
 _ESCAPE = re.compile(r"\\.")
 _DEEPEST_SALVAGE = 3
 LARGEST_NUMBER = 1e18

@@ -4,9 +4,9 @@ import re
 
 from jobexplain.text.block import Block
 
-_ID = r"(\d{1,10}+(?:_\d{1,10}+)?+)(?![\w,-]\d)"
+_ID = r"(\d{1,10}+(?>(?:_\d{1,10}+)?))(?![\w,-]\d)"
 _AFTER_A_KEY = (
-    r"(?:\b(?:JobI[dD]=|StepId=|show job (?:-\w++ )?|seff |qstat -x?f |check(?:ing )?job (?:-v )*+)"
+    r"(?:\b(?:JobI[dD]=|StepId=|show job (?:-\w++ )?|seff |qstat -x?f |check(?:ing )?job (?>(?:-v )*))"
     r"| -j ?|/job0*+(?=\d++/slurm_script))"
 )
 # In a sentence, a small number after "job" is seldom an ID.

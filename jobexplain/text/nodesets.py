@@ -11,10 +11,10 @@ from jobexplain.model.errors import TooLarge
 from jobexplain.model.hosts import is_host_name
 from jobexplain.text.limits import LARGEST_NODE_SET
 
-_RANGES = r"\[\d{1,18}+(?:[-,]\d{1,18}+)*+\](?!\d{4})"  # digits after it multiply the range, which may overflow
-_PATTERN = rf"[A-Za-z0-9](?:[A-Za-z0-9._-]|{_RANGES})*+"
-_SET = re.compile(rf"{_PATTERN}(?:,{_PATTERN})*+")
-_RANGED_PART = re.compile(rf"{_RANGES}(?:[A-Za-z0-9._-]*+{_RANGES}){{0,20}}+")
+_RANGES = r"\[\d{1,18}+(?>(?:[-,]\d{1,18}+)*)\](?!\d{4})"  # digits after it multiply the range, which may overflow
+_PATTERN = rf"[A-Za-z0-9](?>(?:[A-Za-z0-9._-]|{_RANGES})*)"
+_SET = re.compile(rf"{_PATTERN}(?>(?:,{_PATTERN})*)")
+_RANGED_PART = re.compile(rf"{_RANGES}(?>(?:[A-Za-z0-9._-]*+{_RANGES}){{0,20}})")
 _NO_NODES = {"None", "n/a", "N/A"}
 
 

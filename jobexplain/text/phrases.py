@@ -73,7 +73,7 @@ def say_job(job_id: str | None) -> str:
 
 def say_command(command: str) -> str:
     """A capture's name, without the variables before it and the long field lists that our own commands carry."""
-    words = re.sub(r"^(?:[A-Z_]++=\S*+ )++", "", command[:1000]).split()
+    words = re.sub(r"^(?>(?:[A-Z_]++=\S*+ )+)", "", command[:1000]).split()
     return " ".join("..." if len(word) > 24 and re.search("[,|]", word) else word for word in words)
 
 

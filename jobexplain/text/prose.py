@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = re.compile(r"(?<!\S)[(\"'`]?[^\W\d_]++(?:['’-][^\W\d_]++)*+[)\"'`]?[.,:;!?]*+(?!\S)")
+_WORD = re.compile(r"(?<!\S)[(\"'`]?[^\W\d_]++(?>(?:['’-][^\W\d_]++)*)[)\"'`]?[.,:;!?]*+(?!\S)")
 _SIGN_OFF = re.compile(r"(thanks|thank you|cheers|regards|best|hi|hello|dear)\b", re.IGNORECASE)
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 ROW_START = r"[ \t]*+(?:[\w.+-]++[ \t]++){0,3}\d++[ \t]++\S++[ \t]++\S++[ \t]"
 
 # A bare value stops where the JSON, XML or delimited row around it goes on.
-_BARE = r"""(?:[^\s"'<\\|]|\\\S|<(?!/)|["'](?=\w)|\|(?![^\s|]{0,200}+\|))++"""
-_VALUE = rf"""(?:"((?:[^"\\\n]|\\.){{1,4000}}+)"|'([^'\n]{{1,4000}}+)'|\\?["']?({_BARE}))"""
+_BARE = r"""(?>(?:[^\s"'<\\|]|\\\S|<(?!/)|["'](?=\w)|\|(?![^\s|]{0,200}+\|))+)"""
+_VALUE = rf"""(?:"((?>(?:[^"\\\n]|\\.){{1,4000}}))"|'([^'\n]{{1,4000}}+)'|\\?["']?({_BARE}))"""
 _SPACE = rf"(?:[ \t]*+\\?\n(?!{ROW_START})[> \t]*+|[ \t]++)"
 _ASSIGNED = rf"""(?:=|["']?:[ \t]++|["']:|[ \t]=[ \t]){_VALUE}"""
 # The next argument, in a command line, qstat's comma list, a JSON array or Grid Engine's XML.
-_NEXT_ARGUMENT = rf"""(?:{_SPACE}|,|["'],\s*+|</st_name>(?:\s*+</?element>)*+\s*+<st_name>)(?!["']?--?[a-z]){_VALUE}"""
+_NEXT_ARGUMENT = (
+    rf"""(?:{_SPACE}|,|["'],\s*+|</st_name>(?>(?:\s*+</?element>)*)\s*+<st_name>)(?!["']?--?[a-z]){_VALUE}"""
+)
 
 _NAMES = ("password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "apikey", "accesskey")
 _LAST_WORDS = ("key", "pass", "pwd", "auth")  # only as an option or at the end of a longer name
@@ -22,17 +24,17 @@ _NAMED = {
 _OPTION_BEFORE = re.compile(r"""(?:^|[\s"',>])--?+(?!no-|ask-|use-)[\w.-]*$""")
 
 _CLOSING_MARK = r"""(?:["'`]|&quot;|\*\*|<br ?/?>){1,3}$"""  # round the whole line, so no part of its last value
-_LIST_VALUE = re.compile(rf"(?:^|[,\s?;])\w++=((?:(?!{_CLOSING_MARK})[^,]|,(?!\s*+\w++=))++)")
-_JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
+_LIST_VALUE = re.compile(rf"(?:^|[,\s?;])\w++=((?>(?:(?!{_CLOSING_MARK})[^,]|,(?!\s*+\w++=))+))")
+_JSON_VALUE = re.compile(r'"(?>(?:[^"\\]|\\.)*)"\s*+:\s*+"((?>(?:[^"\\]|\\.)*))"')
 _CELL_VALUE = re.compile(r"[|?] ++\w++=([^\n]*[^\s|?])")  # in HyperQueue's tables; "?" stands for a drawn border
 # The record's next field, also behind a chat's prefix or a bullet, and with its spaces encoded.
 _NEXT_FIELD = r"[\w. ]{1,40}+(?:=[ ]|:\s)|[^\n]{0,120}?(?:_[a-z]++:[ \t?&=]|[a-z]:  |\w[ ?]=[ ?])"
-_INDENTED_REST = rf"[^\n]*+(?:\n(?:> ?)*+(?![ \t]*+(?:{_NEXT_FIELD}|\n|```|$))[^\n]++)*+"
+_INDENTED_REST = rf"[^\n]*+(?>(?:\n(?>(?:> ?)*)(?![ \t]*+(?:{_NEXT_FIELD}|\n|```|$))[^\n]++)*)"
 _LISTS = [(re.compile(rf"{key}({_INDENTED_REST})"), _LIST_VALUE) for key in ("env_list:", "variable_list[ ?]=")]
 # An environment, and the pattern of the values in it.
 _ENVIRONMENTS = [
-    (re.compile(r'"env"\s*+:\s*+\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)'), _JSON_VALUE),
-    (re.compile(r"environment(?<=[|?] environment) ++([|?][^\n]*+(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*+)"), _CELL_VALUE),
+    (re.compile(r'"env"\s*+:\s*+\{((?>(?:[^{}"]|"(?>(?:[^"\\\n]|\\.)*)")*))'), _JSON_VALUE),
+    (re.compile(r"environment(?<=[|?] environment) ++([|?][^\n]*+(?>(?:\n[>\s]*+[|?] ++[|?][^\n]*+)*))"), _CELL_VALUE),
 ]
 _QSUB = re.compile(r"qsub ([^\n]*+)")
 _PASSED_VARIABLES = re.compile(rf"(?<!\S)-v {_VALUE}")

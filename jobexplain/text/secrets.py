@@ -11,7 +11,7 @@ from jobexplain.text.secret_patterns import ROW_START, secret_spans
 MASK = "[masked]"
 
 _NARROWEST_WRAP = 40
-_POSSIBLE_WRAP = re.compile(rf"\n((?:> ?)*+)(?!{ROW_START}|[\s\[$`<#*|]|[\w./-]++[=:]\s|[A-Z]\w*+=)(?=[^\n])")
+_POSSIBLE_WRAP = re.compile(rf"\n((?>(?:> ?)*))(?!{ROW_START}|[\s\[$`<#*|]|[\w./-]++[=:]\s|[A-Z]\w*+=)(?=[^\n])")
 
 
 def mask(text: str, wrapped: bool = True) -> str:

@@ -16,7 +16,7 @@ from jobexplain.text.prose import is_prose
 _RULER = re.compile(r"[\s|+:]*+[-=_─]{3}[-=_─\s|+:]*+")
 _DELIMITERS = ('","', '";"', "|", ";", ",")
 _TITLE = re.compile(r"\s*+(?:[A-Z%][^\d=]*+)?")
-_ONLY_DASHES = re.compile(r"\s*+\S++(?: ++-){4,}+")  # fits any columns, so it tells of none
+_ONLY_DASHES = re.compile(r"\s*+\S++(?>(?: ++-){4,})")  # fits any columns, so it tells of none
 _FIGURE = re.compile(r"\d")
 _OPENS_WITH_NUMBER = re.compile(r"\d++(?!: )")  # and not with the label of `srun --label`
 _LONGEST_HEADER = 4000

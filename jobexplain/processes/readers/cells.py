@@ -12,7 +12,7 @@ COUNT = r"-?\d++|-"
 PERCENT = r"\d++(?:[.,]\d*+)?%?|-"
 SIZE = r"\d++(?:[.,]\d++)?[BKMGTPkmgtp]?[+-]?|-"
 STATE = r"[RSDTZIXWUtPBLO][<>NLslEWXVJCA+]{0,5}+|-"
-CLOCK = r"(?:\d++[-h])?\d++(?::\d\d){1,2}+(?:[.,]\d++)?"
+CLOCK = r"(?:\d++[-h])?\d++(?>(?::\d\d){1,2})(?:[.,]\d++)?"
 TIME = rf"{CLOCK}|\d++(?:[.,]\d++)?[mhdw]?(?:\+?\d++[hd]?)?|-"
 TTY = r"\?\??|-|(?:pts|tty|pty|hvc|cons)\S*+|s\d{3}|[pqv]\d-?|\d\d?-"
 # `Tue Nov 12 17:21:12 2024`, `Nov 12`, one word such as `Nov12` and `17:21`, or `12 nov.`.

@@ -70,6 +70,6 @@ def _mentioned(program: str, block: Block) -> Invocation:
     """People also name the command in a sentence: "this is `top -H`". Of two, neither is known to be the one."""
     texts = (line.text[:_LONGEST] for line in block.lines[:_INTRODUCTION_LINES] if f"{program} " in line.text)
     introduction = "\n".join(text for text in texts if "`" in text or is_prose(text))
-    mentions = re.findall(rf"`(?:\$ |sudo )?{program} ([^`|\n]++)|\b{program}((?: -[a-zA-Z]++)++)", introduction)
+    mentions = re.findall(rf"`(?:\$ |sudo )?{program} ([^`|\n]++)|\b{program}((?>(?: -[a-zA-Z]++)+))", introduction)
     named = {"".join(mention).strip() for mention in mentions}
     return Invocation(named.pop()) if len(named) == 1 and not block.command else Invocation()

@@ -14,7 +14,7 @@ _ROW = re.compile(
 )
 _FIGURES = re.compile(r"[|\s]++\d[\d.,|\sE%+-]*+")
 _HEADER = re.compile(r"[|\s]*+ID[|\s]++Observed ")
-_TITLES = re.compile(r"Observed \w+|[A-Z][^()|]{0,60}+(?:\([^()]{0,30}\) ?)++")
+_TITLES = re.compile(r"Observed \w+|[A-Z][^()|]{0,60}+(?>(?:\([^()]{0,30}\) ?)+)")
 _TIME_TITLE = re.compile(r"(?:Active )?Time ?\(s\)")
 _RUN = re.compile(r"\s*+(?:Number (?:processes|nodes)[\w ]{0,20}|Run Directory|MPI Command|Run Command):|\|[-| :]++$")
 _COMMAND = re.compile(r"Run Command:(.{1,2000}?)(?:MPI Command:|Run Directory:|Dataset:|$)")

@@ -24,7 +24,7 @@ _WITH_ARGUMENTS = re.compile(r"\w,\d++ \S")
 _JOINT = re.compile(r"─[─┬]─|-[-+]-")
 _LINK = re.compile(rf"((?:[^\s,]|: |,(?=[\w-]++[,)])){{1,80}}?)(?:{_JOINT.pattern})(?=[\w{{(+.]|$)")
 _ITEM = re.compile(
-    r"(?:(?P<copies>\d{1,6})\*\[)?(?P<name>\{[^}]*+\}|\([^()]*+\)|(?:: |[^\s,()\]])++)"
+    r"(?:(?P<copies>\d{1,6})\*\[)?(?P<name>\{[^}]*+\}|\([^()]*+\)|(?>(?:: |[^\s,()\]])+))"
     r"(?:\((?P<in_brackets>[^()\s]*+)\)|,(?P<pid>\d{1,7}+)(?:,\d++)?(?:,(?P<user>[a-z_][\w.-]*+))?|,(?P<owner>[\w.-]++))?"
     r"(?P<arguments>.*)"
 )

@@ -17,7 +17,7 @@ _OPENING = re.compile(
     r"|(?:PhysMem|SharedLibs|MemRegions|VM|Networks|Disks): \S*\d)"
 )
 _WRAPPED_END = re.compile(
-    rf"\s*+(?:(?:{_FIGURE}[k%]? ?)?(?:zombie|st|si|hi|buffers|cached|buff/cache|avail|Mem|free)\b[,. ]*+)++"
+    rf"\s*+(?>(?:(?:{_FIGURE}[k%]? ?)?(?:zombie|st|si|hi|buffers|cached|buff/cache|avail|Mem|free)\b[,. ]*+)+)"
 )
 _LOAD = re.compile(rf"load av\w++: ++({_FIGURE})", re.IGNORECASE)
 _TOTAL = re.compile(r"(\d{1,9}) (?:total|gesamt)")

@@ -72,10 +72,10 @@ def _qquota(text: str, owner: str) -> str:
 
 def _qconf(text: str, owner: str) -> str:
     """Users are named in access lists, in quota rules and as a queue's owners."""
-    rest = r"(?:[^\n]*\\\n)*+[^\n]*+"
+    rest = r"(?>(?:[^\n]*\\\n)*)[^\n]*+"
     text = re.sub(rf"(?m)^( *+description )({rest})", lambda found: found[1] + _line_ends(found[2]), text)
     text = re.sub(rf"(?m)^((?:entries|owner_list) )({rest})", lambda found: found[1] + _names(found[2], owner), text)
-    users = r"(?m)^( *+limit +(?:name \S+ )?users )((?:[^\s,]++(?:,[ \\\n]*+)?)++)"
+    users = r"(?m)^( *+limit +(?:name \S+ )?users )((?>(?:[^\s,]++(?:,[ \\\n]*+)?)+))"
     return re.sub(users, lambda found: found[1] + _names(found[2], owner), text)
 
 

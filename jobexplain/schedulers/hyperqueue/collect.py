@@ -34,7 +34,7 @@ MOST_BATCH_JOBS = 4
 _TASKS_A_DESCRIPTION_WEIGHS = 10
 
 # Also matches an object that the byte cap has cut short.
-_ENVIRONMENT = re.compile(r'("env": *+\{)(?:[^"}]|"(?:[^"\\]|\\.?)*+"?)*+')
+_ENVIRONMENT = re.compile(r'("env": *+\{)(?>(?:[^"}]|"(?>(?:[^"\\]|\\.?)*)"?)*)')
 
 
 def without_environments(output: str) -> str:

@@ -6,7 +6,7 @@ import shlex
 # What a user may give.
 JOB_ID = r"\d{1,10}(?:_\d{1,10}|_\[[\d,:%-]{1,150}\]|\+\d{1,3})?"
 # What a column may show: a narrow one cuts the task list short.
-PRINTED_ID = r"\d{1,10}+(?:_\[[\d,:%.-]*+[\]+]?|_\d*+|\+\d*+)?+"
+PRINTED_ID = r"\d{1,10}+(?>(?:_\[[\d,:%.-]*+[\]+]?|_\d*+|\+\d*+)?)"
 
 _SPAN = re.compile(r"(\d{1,10})(?:-(\d{1,10})(?::(\d{1,10}))?)?")
 

@@ -24,7 +24,7 @@ _IN_ASCII = [
 ]
 _ENCODING_HEADER = "Content-Transfer-Encoding: quoted-printable"
 _QUOTED_PRINTABLE = re.compile(rf"=3D|=20\n|=C2=A0|{_ENCODING_HEADER}")
-_SOFT_BROKEN_LINE = re.compile(r"(?:[^\n]*=\n)*+[^\n]*+")
+_SOFT_BROKEN_LINE = re.compile(r"(?>(?:[^\n]*=\n)*)[^\n]*+")
 
 
 def plain_characters(text: str) -> str:

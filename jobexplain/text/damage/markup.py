@@ -8,7 +8,7 @@ from jobexplain.text.secrets import MASK
 FENCE = "```"  # what every kind of fence becomes, for the block splitter
 
 _FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
-_SHORT_RULER = re.compile(r"^--(?: \| --)++ *+$", re.MULTILINE)
+_SHORT_RULER = re.compile(r"^--(?>(?: \| --)+) *+$", re.MULTILINE)
 _REMARK = re.compile(r" (?:<--|<==|←)[^\n<>\"]{0,200}+$", re.MULTILINE)
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")

@@ -6,7 +6,7 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,9})?"
 _STAMP = rf"[\[(][^\[\]()]{{0,24}}?{_CLOCK}[^\[\]()]{{0,16}}[\])]"
 _SYSLOG_STAMP = rf"(?:[A-Z][a-z]{{2}} [ \d]\d {_CLOCK}|\d{{4}}-\d\d-\d\dT{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?)"
 _PREFIXES = (
-    r" {0,8}(?:[A-Za-z]{1,3}(?=> {2}))?>(?: ?>)*+(?![=&]) ?",  # mail
+    r" {0,8}(?:[A-Za-z]{1,3}(?=> {2}))?>(?>(?: ?>)*)(?![=&]) ?",  # mail
     rf"(?:{_STAMP}|(?:\d{{4}}-\d\d-\d\d[T ])?{_CLOCK})\s(?:#\S{{1,50}} )?<[ @+]?[^\s<>]{{1,40}}> ?",  # IRC
     r"\[\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?:, [\d/.]{6,10})?\] [\w.-]{1,30}(?: [A-Z]\w{1,20})?: ",  # other chats
     # A scheduler's own syslog lines stay whole, since their readers want the time.

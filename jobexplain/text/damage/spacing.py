@@ -6,7 +6,7 @@ from jobexplain.model.capture import Line
 from jobexplain.text.prose import is_prose
 
 _ELISION = re.compile(
-    r"\s*+(?:[.…⋮·](?: ?[.…·])*+|:|[\[(<]?(?:\.{2,6}|…|-{2,6})? ?(?:snip+(?:ed)?|cut|truncated|omitted|etc\.?|"
+    r"\s*+(?:[.…⋮·](?>(?: ?[.…·])*)|:|[\[(<]?(?:\.{2,6}|…|-{2,6})? ?(?:snip+(?:ed)?|cut|truncated|omitted|etc\.?|"
     r"(?:\d+|many|some|more) (?:more |similar )?(?:lines?|rows?|more)(?: \w+){0,3})? ?(?:\.{2,6}|…|-{2,6})?[\])>]|"
     r"(?:\.{3}|…) ?[\w ]{1,40} ?(?:\.{3}|…))",
     re.IGNORECASE,

@@ -18,7 +18,7 @@ from jobexplain.text.dates import parse_time
 from jobexplain.text.values import parse_int, parse_number
 
 _TIME = r"\d\d/\d\d/\d{4} \d\d:\d\d:\d\d(?:\.\d++)?"
-_JOB_OPENING = rf"(?P<number>{JOB_NUMBER}) (?P<priority>-?\d{{1,6}}[.,]\d{{3,5}})(?: -?[\d.]++(?= ))*+"
+_JOB_OPENING = rf"(?P<number>{JOB_NUMBER}) (?P<priority>-?\d{{1,6}}[.,]\d{{3,5}})(?>(?: -?[\d.]++(?= ))*)"
 _WHO = r" (?P<name>\S++) (?P<owner>\S++)"
 _JOB_ROWS = [
     re.compile(rf"{_JOB_OPENING}{_WHO} (?P<state>{STATE})(?: (?P<time>{_TIME})(?: {_TIME})?(?P<rest>.*))?"),
@@ -30,7 +30,7 @@ _JOB_ROWS = [
 _REST = re.compile(r"(?:\S+@\S*|MASTER|SLAVE)(?: .*)?|\d++(?: [\d,:-]++)?")
 _HEADER = re.compile(r"job-ID prior\b.*|queuename qtype .*|HOSTNAME ARCH NCPU .*", re.IGNORECASE)
 _DECORATION = re.compile(
-    r"[-#]{10,}|- (?:(?:PENDING|ERROR|FINISHED) JOBS[ -]*+)++|(?:queue )?(?:slots|master) ja-task-ID.*"
+    r"[-#]{10,}|- (?>(?:(?:PENDING|ERROR|FINISHED) JOBS[ -]*+)+)|(?:queue )?(?:slots|master) ja-task-ID.*"
 )
 _INSTANCE = re.compile(
     r"(?P<name>\S++) (?P<types>[BIPCN]{1,5}) (?:(?P<reserved>\d{1,9})/)?(?P<used>\d{1,9})/(?P<total>\d{1,9})"

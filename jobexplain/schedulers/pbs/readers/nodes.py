@@ -12,7 +12,7 @@ from jobexplain.text.values import parse_int, parse_size
 _STATE = (
     r"(?:free|down|offline|busy|job-[a-z]++|resv-exclusive|state-unknown|unknown|[Ss]tale|maintenance|provisioning)"
 )
-_STATES = rf"(?P<state>(?:{_STATE}|<various>)(?:,[a-z-]*+)*+)"
+_STATES = rf"(?P<state>(?:{_STATE}|<various>)(?>(?:,[a-z-]*+)*))"
 _LISTED = re.compile(rf"\s*+(?P<name>[A-Za-z][\w.\[\]-]*+) ++{_STATES}(?: ++(?P<rest>.*))?")
 _SUMMARY = re.compile(r"\d++ ++\d++ ++\d++ ++([^\s/]++)/(\S++) ++(\d++)/(\d++) ++\d++/\d++ ++(\d++)/(\d++)")
 _SUMMARY_HEADER = re.compile(r"\s*+(?:vnode ++state |mem ++ncpus )")

@@ -17,7 +17,7 @@ _TELLING = [
     QUEUE_FIELDS.index(name)
     for name in ("JobArrayID", "State", "Reason", "Partition", "Account", "QOS", "TimeLimit", "NumCPUs", "Dependency")
 ]
-_PARENTS = re.compile(r"after[a-z]*+((?::\d{1,10}+(?:_[\d*]++)?+(?:\+\d++)?+)++)")
+_PARENTS = re.compile(r"after[a-z]*+((?>(?::\d{1,10}+(?>(?:_[\d*]++)?)(?>(?:\+\d++)?))+))")
 
 
 class Queue:

@@ -6,7 +6,7 @@ import re
 _TOKEN = re.compile(r"[&,|()\[\]]|[^&,|()\[\]]++")
 _COUNTED = re.compile(r"([^&,|()\[\]*]++)\*(\d{1,9})")
 _ONE_OF = re.compile(r"\[([^\[\]*]++)\]")
-_OPTION = re.compile(r"(?:\([^()]*+\)|[^|()])++")
+_OPTION = re.compile(r"(?>(?:\([^()]*+\)|[^|()])+)")
 _MOST_VARIANTS = 64
 
 

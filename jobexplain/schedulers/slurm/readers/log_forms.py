@@ -10,10 +10,10 @@ class Form(NamedTuple):
     text: str  # for the timeline; `{}` is the value
 
 
-_NUMBER = r"\d{1,10}+(?:[_+]\d{1,10}+)?+"
+_NUMBER = r"\d{1,10}+(?>(?:[_+]\d{1,10}+)?)"
 _PARTS = {
-    "JOB": rf"(?:[Jj]ob JobI[dD]=|JobI[dD]=|job_id |job |Job |jobid )(?P<job>{_NUMBER})(?:\(\d++\))?+",
-    "STEP": rf"(?:StepId=|[Ss]tep |JOB |STEP |[Jj]ob )(?P<job>{_NUMBER})(?:\.\w++)?+",
+    "JOB": rf"(?:[Jj]ob JobI[dD]=|JobI[dD]=|job_id |job |Job |jobid )(?P<job>{_NUMBER})(?>(?:\(\d++\))?)",
+    "STEP": rf"(?:StepId=|[Ss]tep |JOB |STEP |[Jj]ob )(?P<job>{_NUMBER})(?>(?:\.\w++)?)",
     "HOSTS": r"(?P<hosts>[\w.,\[\]-]++)",
 }
 _STRUCK = r"\*\*\* (?:<STEP>|(?:JOB|STEP) [^\d*][^*]{0,30}?) (?:ON <HOSTS> )?"  # the user may have hidden the ID

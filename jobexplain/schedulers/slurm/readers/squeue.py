@@ -24,7 +24,7 @@ from jobexplain.text.tables import Row, TableFormat
 from jobexplain.text.values import parse_duration, parse_int, parse_size, parse_spent
 
 _DURATION = r"(?:\d[\d:-]*+|UNLIMI\w*+|INVALID|NOT_SET|Partition\w*+|N/A)"
-_BRACKETED = r"\((?:[^()]++|\([^()]*+\)?)*+\)?"
+_BRACKETED = r"\((?>(?:[^()]++|\([^()]*+\)?)*)\)?"
 _FREE_TEXT = r"(?:ReqNodeNotAvail,|Nodes req|launch fail|job requeued|user env|Job's|Job is|uid \d)\S*+(?: \S++){0,20}"
 _NODES = r"(?:[A-Za-z]|\d++[a-z.-])[\w.,\[\]-]*+"
 _WORDS = """PARTITION USER ACCOUNT QOS GROUP PRIORITY START_TIME END_TIME SUBMIT_TIME ELIGIBLE_TIME SCHEDNODES

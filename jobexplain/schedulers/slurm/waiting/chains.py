@@ -28,7 +28,7 @@ AWAITED = {
     "singleton": ("end", "the end"),
 }
 _BEST_FIRST: tuple[Outlook, ...] = ("running", "unseen", "waiting", "cycle", "failed")
-_TERM = re.compile(r"([a-z]++)((?::\d{1,10}(?:_(?:\d{1,10}|\*))?(?:\+\d++)?)*+)(?:\((\w++)\))?")
+_TERM = re.compile(r"([a-z]++)((?>(?::\d{1,10}(?:_(?:\d{1,10}|\*))?(?:\+\d++)?)*))(?:\((\w++)\))?")
 _PARENT = re.compile(r":(\d++(?:_\d++)?)(?:_\*)?(?:\+(\d{1,9}))?")
 
 
