@@ -9,6 +9,7 @@ from jobexplain.processes.readers.rows import Task
 
 _BUSIEST_FIRST = "RD"
 _CLEAR_LEAD = 3
+_TWIN_RATIO = 1.1
 
 
 def process_of(
@@ -22,7 +23,7 @@ def process_of(
     has_main = any(task.tid in (pid, None) for task in tasks)
     others = [row for row in rows if row is not main]
     may_hold_all = main_may_sum and has_main and _may_hold_all(main, others)
-    ambiguous = may_hold_all and not _leads_either_way(main, others)
+    ambiguous = may_hold_all and not (_leads_either_way(main, others) or _has_a_twin(main, others))
     if whole:
         within_total = (_sum([row.cpu_seconds for row in rows]) or 0) <= (whole.cpu_seconds or 0)
         ambiguous = ambiguous and not (within_total and main.cpu_seconds != whole.cpu_seconds)
@@ -75,6 +76,11 @@ def _leads_either_way(main: Process, others: list[Process]) -> bool:
     """Even if the main row holds the rest's time, what is left to it is several times any other thread's."""
     times = [(row.cpu_seconds or 0) + 1 for row in others]  # each may have lost almost a second
     return (main.cpu_seconds or 0) - sum(times) > _CLEAR_LEAD * max(times)
+
+
+def _has_a_twin(main: Process, others: list[Process]) -> bool:
+    """Either the two work alike, or the main thread only waits for the other. Neither is imbalance."""
+    return 0 < (main.cpu_seconds or 0) <= _TWIN_RATIO * max(row.cpu_seconds or 0 for row in others)
 
 
 def _state(main: Process, rows: list[Process]) -> str | None:

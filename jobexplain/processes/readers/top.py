@@ -25,6 +25,7 @@ _USUAL_COLUMNS = (
     "VIRT RES SHR S %CPU %MEM TIME+ COMMAND",
 )
 _FEWEST_UNANNOUNCED_THREADS = 3
+_SECONDS_TO_DIVERGE = 60  # forks are alike until they work
 _MOST_FOR_ONE_THREAD = 110  # top's sampling error takes a busy thread a little past 100%
 
 
@@ -100,6 +101,6 @@ def _could_be_threads(key: Hashable, tasks: list[Task]) -> bool:
     return (
         (exact or named_apart or uneven)
         and len(tasks) >= _FEWEST_UNANNOUNCED_THREADS
-        and percents[-1] > 0
+        and (percents[-1] > 0 or (tasks[0].process.cpu_seconds or 0) >= _SECONDS_TO_DIVERGE)
         and percents[-2] <= _MOST_FOR_ONE_THREAD
     )

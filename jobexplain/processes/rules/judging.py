@@ -98,7 +98,8 @@ def say_workload(workload: Workload) -> str:
     """`job 27`; without a job, its main program."""
     if workload.is_job:
         return f"job {workload.job_id}" if workload.job_id else "the job"
-    main = max(workload.programs, key=lambda node: node.process.cpu_seconds or 0, default=None)
+    busy = [node for node in workload.busy if node.role == "work"]
+    main = max(busy or workload.programs, key=lambda node: node.process.cpu_seconds or 0, default=None)
     if main and is_runtime(main.process) and (script := _SCRIPT.match(main.process.command or "")):
         return f"`{program_of(main.process)[:_LONGEST_NAME]} {script[1]}`"
     return say_program(main) if main else "the program"

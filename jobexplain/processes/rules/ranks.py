@@ -70,7 +70,10 @@ def _use(site: Site, node: Node, launched: bool) -> Use:
 
 def _is_comparable(site: Site, node: Node) -> bool:
     """Not one that has just begun, is held up, or leaves the work to its children."""
-    young = node.process.elapsed is not None and node.process.elapsed < site.limits.young_seconds
+    age = node.process.elapsed
+    if age is None and (state_of(node) == "R" or site.uses[node].latest >= site.limits.busy_share):
+        age = node.process.cpu_seconds
+    young = age is not None and age < site.limits.young_seconds
     return not (young or state_of(node) in ("T", "t", "D") or any(child.role == "work" for child in node.children))
 
 

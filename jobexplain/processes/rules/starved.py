@@ -24,7 +24,7 @@ from jobexplain.text.phrases import say_list, say_number, say_share
 
 _NEARLY_A_CPU = 0.9
 _NO_IDLE_PERCENT = 5
-_LEAST_SECONDS = 2  # of CPU time; until then an average over its life is that of loading
+_LEAST_SECONDS = 2  # of CPU time; until then its share is that of starting
 _OVER_ONE_CPU = 1.05
 
 
@@ -34,7 +34,8 @@ def starved_on(site: Site) -> list[tuple[Node, Thread, float]]:
         return []
     ready = [(node, thread, _share(site, node, thread)) for node, thread in site.ready]
     measured = [(node, thread, share) for node, thread, share in ready if share is not None]
-    starved = [entry for entry in measured if 0 < entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
+    most = (_NEARLY_A_CPU if site.search else 1) / site.limits.crowded_ratio
+    starved = [entry for entry in measured if 0 < entry[2] < most]
     shares = [share for _, _, share in starved]
     if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, shares) and not _feed_another(site, shares):
         return starved
@@ -47,36 +48,43 @@ def _feed_another(site: Site, shares: list[float]) -> bool:
 
 
 def _fill_a_cpu(site: Site, shares: list[float]) -> bool:
-    """Less is only brief wakings. Where top's rows were cut short, its summary counts the rest of a like crowd."""
+    """Less is only brief wakings. Some rows of a like crowd show it if all are runnable, or by top's summary."""
     count: float = len(shares)
-    if site.load and site.listings[-1].partial and max(shares) <= 1.5 * min(shares):
-        count = max(count, min(site.load.runnable or 0, site.load.load_average or 0))
+    if site.listings[-1].partial and max(shares) <= 1.5 * min(shares):
+        if site.load:
+            count = max(count, min(site.load.runnable or 0, site.load.load_average or 0))
+        elif count >= len(site.work) and min(shares) >= (
+            site.limits.idle_share if count > 3 else site.limits.busy_share
+        ):
+            return True
     return count * sum(shares) / len(shares) >= _NEARLY_A_CPU
 
 
 def _taking_turns(site: Site) -> list[tuple[Node, Thread, float]]:
-    """Where ps gives the CPU that each last ran on: most of the work is in groups that just fill one CPU."""
+    """Where the CPU that each last ran on is given: half of the work is in groups that just fill one CPU."""
     if site.search or not any(node.process.processor is not None for node in site.work[:1]):
         return []
     by_cpu = defaultdict(list)
     queued = Counter(thread.processor for _, thread in site.ready)
     for node in site.work:
         for thread in node.process.threads or [as_thread(node.process)]:
-            share = (thread.cpu_percent or 0) / 100
+            share = (thread.cpu_percent_now or thread.cpu_percent or 0) / 100
             if not site.uses[node].known and queued[thread.processor]:
                 share = 1 / queued[thread.processor]
             if share >= site.limits.idle_share and (thread.state or "R").startswith("R"):
                 by_cpu[thread.processor].append((node, thread, share))
     full = (group for group in by_cpu.values() if _NEARLY_A_CPU <= sum(share for _, _, share in group) <= 1.1)
     starved = [entry for group in full for entry in group if entry[2] < _NEARLY_A_CPU / site.limits.crowded_ratio]
-    return starved if len(starved) >= max(2, 0.75 * sum(map(len, by_cpu.values()))) else []
+    return starved if len(starved) >= max(2, 0.5 * sum(map(len, by_cpu.values()))) else []
 
 
 def _share(site: Site, node: Node, thread: Thread) -> float | None:
+    just_begun = node.process.cpu_seconds is not None and node.process.cpu_seconds < _LEAST_SECONDS
+    if just_begun and not (site.load or site.search):
+        return None
     if thread.cpu_percent_now is not None:
         return thread.cpu_percent_now / 100
-    just_begun = node.process.cpu_seconds is not None and node.process.cpu_seconds < _LEAST_SECONDS
-    return None if just_begun or len(node.process.threads) > 1 else site.uses[node].life
+    return site.uses[node].life if len(node.process.threads) < 2 else None
 
 
 @workload_rule("processes.short-of-cpu", "Runnable, but short of CPU")

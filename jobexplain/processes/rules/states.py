@@ -30,8 +30,6 @@ def stopped(workload: Workload) -> Iterator[Finding]:
     if not nodes or (workload.job and workload.job.phase == "suspended"):
         return
     site, here = next(iter(by_site.items()))
-    worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
-    bystander = not workload.is_job and not worked and anything_busy(workload.snapshot)
     traced = all(state_of(node) == "t" for node in nodes)
     yield finding(
         workload,
@@ -39,7 +37,7 @@ def stopped(workload: Workload) -> Iterator[Finding]:
         "likely",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is', 'are')} stopped "
         "and will do no work until told to go on.",
-        severity="note" if bystander else "warning",
+        severity="note" if _stand_by(workload, nodes) else "warning",
         detail=(
             "State t means that a debugger or tracer holds a process."
             if traced
@@ -55,6 +53,12 @@ def stopped(workload: Workload) -> Iterator[Finding]:
             else Fix("user", "Let it go on where it was. Nothing is lost.", on_node(site, "kill -CONT {}", here)),
         ),
     )
+
+
+def _stand_by(workload: Workload, nodes: list[Node]) -> bool:
+    """Outside a job, what has never worked is not the subject of a paste in which something is busy."""
+    worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
+    return not workload.is_job and not worked and anything_busy(workload.snapshot)
 
 
 def _in_disk_sleep(site: Site) -> list[Node]:
@@ -83,7 +87,8 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
     others = busy.difference(nodes)
     load = next((site.load for site in by_site if site.waits_for_io), None)
     many = len(nodes) >= 2 and len(nodes) * 3 >= len(others)
-    serious = bool(load or lasting or (not workload.young and (many or (starved and not others))))
+    all_wait = starved and not others and not _stand_by(workload, nodes)
+    serious = bool(load or lasting or (not workload.young and (many or all_wait)))
     channels = [f"`{node.process.wait_channel}`" for node in nodes if node.process.wait_channel]
     yield finding(
         workload,
@@ -136,7 +141,8 @@ def zombies(workload: Workload) -> Iterator[Finding]:
     stray = not (workload.is_job or worked or workload.busy) and anything_busy(workload.snapshot)
     passing = all(node.process.state_before not in (None, "Z") for node in nodes)
     heaped = len(nodes) > max(3, 2 * len(busy))
-    serious = not (stray or passing) and (not busy or heaped or worked >= max(2, len(busy)))
+    ranks = worked and any(program_of(parent.process) in RANK_STARTERS for parent in parents)
+    serious = not (stray or passing) and (not busy or heaped or ranks or worked >= max(2, len(busy)))
     yield finding(
         workload,
         "zombies",

@@ -28,6 +28,7 @@ from jobexplain.text.phrases import say_duration, say_share
 # Shares of the busiest thread's time.
 _DORMANT = 0.02
 _HELPER = 0.2
+_MOST_MPI_HELPERS = 4
 _LEAST_SECONDS = 0.1
 _UNMEASURED_SECONDS = 60
 
@@ -65,11 +66,19 @@ def _workers(site: Site, node: Node, sharers: int) -> list[Thread]:
         return (peers if pool else awake)[:cpus]
     if site.profiled:
         return awake
-    if len(awake) == 1 and len(peers) >= 4 and sharers == 1 and not is_runtime(node.process):
+    if len(awake) == 1 and _is_a_pool(peers[1:]) and sharers == 1 and not is_runtime(node.process):
         return peers
     # The least busy one may only hand out the work.
     rest = balance([_seconds(thread) for thread in awake[:-1]]) or 0
     return awake[:-1] if rest >= site.limits.low_balance and _seconds(awake[-1]) < _HELPER * most else awake
+
+
+def _is_a_pool(sleepers: list[Thread]) -> bool:
+    """A pool is started at once. An MPI library starts its few helpers one by one, and they use no time."""
+    ids = [thread.tid or 0 for thread in sleepers]
+    return len(ids) >= 3 and (
+        len(ids) > _MOST_MPI_HELPERS or max(ids) - min(ids) < len(ids) or all(map(_seconds, sleepers))
+    )
 
 
 def _can_be_judged(site: Site, node: Node) -> bool:

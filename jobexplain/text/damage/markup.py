@@ -10,6 +10,7 @@ FENCE = "```"  # what every kind of fence becomes, for the block splitter
 _FENCE = re.compile(r"\s*+(?:(?:```++|~~~++) ?[\w+-]{0,20}|\{(?:code|noformat)(?::[^{}]{0,80})?\}|\[/?(?i:code)\])")
 _SHORT_RULER = re.compile(r"^--(?>(?: \| --)+) *+$", re.MULTILINE)
 _REMARK = re.compile(r" (?:<--|<==|←)[^\n<>\"]{0,200}+$", re.MULTILINE)
+_CLOSED_TAG = re.compile(r"\[/(b|i|u|code|color|font|size|quote)\]", re.IGNORECASE)
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _ESCAPED = re.compile(r"\\([\[\]*#|<>])|(?<=\w)\\(_)(?=[\w\\])")
 _MOST_SENTENCES_BEFORE = 30
@@ -28,6 +29,13 @@ def with_full_rulers(text: str) -> str:
 def without_remarks(text: str) -> str:
     """People point at a line with an arrow and a few words. After a header these would pass for columns."""
     return _REMARK.sub("", text) if " <--" in text or " <==" in text or " ←" in text else text
+
+
+def without_forum_tags(text: str) -> str:
+    """BBCode inside a line. Only a tag that is closed somewhere is one, unlike the `[i]` of `a[i]`."""
+    for name in {name.lower() for name in _CLOSED_TAG.findall(text)} if "[/" in text else ():
+        text = re.sub(rf"(?im)(?!^\[/?code\]$)\[/?{name}(?:=[^\[\]\n]{{1,40}})?\]", "", text)
+    return text
 
 
 def without_inline_marks(line: str) -> str:

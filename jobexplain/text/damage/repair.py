@@ -8,6 +8,7 @@ from jobexplain.text.damage.html_source import shown_lines
 from jobexplain.text.damage.markup import (
     FENCE,
     with_full_rulers,
+    without_forum_tags,
     without_inline_marks,
     without_remarks,
     without_wrappers,
@@ -18,7 +19,7 @@ from jobexplain.text.damage.spacing import single_spaced
 
 def repaired(capture: int, text: str) -> list[Line]:
     lines: list[Line] = []
-    for number, raw in shown_lines(with_full_rulers(without_remarks(plain_characters(text)))):
+    for number, raw in shown_lines(with_full_rulers(without_remarks(without_forum_tags(plain_characters(text))))):
         part = lines[-1].part + 1 if lines and lines[-1].number == number else 0
         lines.append(Line(capture, number, without_inline_marks(without_prefix(raw).rstrip()).expandtabs(), part))
     return single_spaced(_unwrapped(single_spaced(lines)))

@@ -54,3 +54,8 @@ def test_rows_with_no_room_for_the_command_are_not_halves_of_one(header):
 
 def test_colour_codes_that_lost_their_escape_are_dropped():
     assert facts(f"(B[m[1m{top(52, 'sim [main]').rstrip()} (B[m[39;49m[K") == facts(top(52, "sim [main]"))
+
+
+def test_forum_tags_are_dropped_and_an_index_is_kept():
+    row = top(52, "sim a[i]")
+    assert facts(f"[CODE]{TOP}[B]{row.replace(' R ', ' [COLOR=Red]R[/COLOR] ').rstrip()}[/B][/CODE]") == facts(row)

@@ -134,3 +134,8 @@ def test_rows_that_agree_only_in_rounded_memory_are_threads_when_one_does_the_wo
 def test_a_summary_without_rows_is_read_and_asks_for_more():
     report = report_of(summary())
     assert (report.verdict.cause, bool(report.next)) == ("unknown", True)
+
+
+@pytest.mark.parametrize(("time", "count"), [("40:00.00", 1), ("0:00.10", 3)])
+def test_like_sleepers_are_threads_if_they_have_worked(time, count):
+    assert len(processes_of(TOP + "".join(top(pid, cpu=0.0, time=time, state="S") for pid in (52, 53, 54)))) == count

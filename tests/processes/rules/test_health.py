@@ -58,3 +58,7 @@ def test_a_lone_process_is_said_to_fill_one_cpu():
 
 def test_a_listing_of_launchers_alone_says_so():
     assert "shows only launchers, such as `mpirun`" in lead(top(("S", 0, "0:01.00", "mpirun"))).title
+
+
+def test_the_busy_program_is_named_and_not_an_older_sleeper():
+    assert lead(top(("R", 99, "0:05.00", "sim"), ("S", 0, "9:00.00", "agent"))).title.startswith("`sim` is working")

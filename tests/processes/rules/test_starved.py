@@ -81,3 +81,19 @@ def test_a_few_rows_of_a_crowd_of_threaded_processes_show_the_overload(load, cau
 
 def test_helpers_that_feed_a_far_busier_process_are_not_starved():
     assert lead(top(("S", 1590, "600:00.00", "align"), *[("R", 50, "20:00.00", "gzip")] * 2)).cause == "healthy"
+
+
+@pytest.mark.parametrize(("percent", "count"), [(66, 6), (33, 2), (6, 4)])
+def test_some_rows_of_a_crowd_that_are_all_runnable_show_it(percent, count):
+    assert lead(top(*[("R", percent, "10:00.00", "sim")] * count)).cause == "oversubscribed"
+
+
+def test_programs_that_began_within_the_sample_are_neither_starved_nor_uneven():
+    rows = [("R", percent, f"0:0{percent * 0.03:.2f}", "cc") for percent in (55, 41, 19, 4)]
+    assert raised(top(*rows)) == {"healthy": "note"}
+
+
+@pytest.mark.parametrize(("cpu", "cause"), [(0, "oversubscribed"), (3, "healthy")])
+def test_two_ranks_that_share_a_cpu_are_found_beside_two_that_do_not(cpu, cause):
+    rows = f"50 1 R 99 sim\n51 2 R 99 sim\n52 0 R 50 sim\n53 {cpu} R 50 sim\n"
+    assert lead("PID PSR STAT %CPU COMMAND\n" + rows).cause == cause

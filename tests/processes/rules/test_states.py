@@ -86,3 +86,15 @@ def test_a_parent_that_is_not_listed_is_named_by_its_id():
 @pytest.mark.parametrize(("parent", "cause"), [("bash run.sh", "zombies"), ("orted", "zombies"), ("sim", "healthy")])
 def test_a_spinning_shell_or_launcher_does_not_excuse_its_dead_child(parent, cause):
     assert lead(ps((50, 40, "R", 99.0, "01:00:00", parent), (51, 50, "Z", 0.0, "00:00:00", "[sh]"))).cause == cause
+
+
+@pytest.mark.parametrize(("parent", "cause"), [("mpirun sim", "zombies"), ("python pool.py", "healthy")])
+def test_one_dead_rank_leads_though_the_others_spin(parent, cause):
+    rows = [(51 + rank, 50, "R", 99.0, "00:40:00", "sim") for rank in range(3)]
+    text = ps((50, 40, "S", 0.0, "00:00:00", parent), *rows, (54, 50, "Z", 3.0, "00:01:00", "[sim] <defunct>"))
+    assert lead(text).cause == cause
+
+
+@pytest.mark.parametrize(("time", "cause"), [("0:02.00", "healthy"), ("50:00.00", "io_wait")])
+def test_another_users_brief_wait_for_a_disk_is_not_the_subject(time, cause):
+    assert lead(top(("R", 100, "50:00.00", "sim"), ("D", 1, time, "rsync", "bob"))).cause == cause

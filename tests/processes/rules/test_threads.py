@@ -66,3 +66,12 @@ def test_without_an_allocation_an_interpreters_sleeping_pool_and_a_coordinator_r
 def test_threads_are_compared_by_percentage_where_no_time_is_listed(percents, cause):
     rows = (f"50 {50 + index} {percent}.0 sim" for index, percent in enumerate(percents))
     assert lead("PID LWP %CPU COMMAND\n" + "\n".join(rows)).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("minutes", "cause"),
+    [((41, 0, 0, 0), "healthy"), ((41, 0, 0, 40), "healthy"), ((41, 0, 0, 0, 0, 0, 0, 0), "thread_imbalance")],
+)
+def test_the_few_helpers_of_an_mpi_rank_are_no_idle_pool(minutes, cause):
+    rows = (f"50 {50 + 3 * index} {99 if time else 0} 00:{time:02}:00 sim\n" for index, time in enumerate(minutes))
+    assert lead("PID LWP %CPU TIME CMD\n" + "".join(rows)).cause == cause
