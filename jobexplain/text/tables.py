@@ -22,6 +22,7 @@ _OPENS_WITH_NUMBER = re.compile(r"\d++(?!: )")  # and not with the label of `sru
 _LONGEST_HEADER = 4000
 _MOST_WRAPS = 4
 _LONGEST_TAIL = 200
+_LONGEST_UNBROKEN = 20_000
 _MOST_VAIN_SEARCHES = 50  # each tries every layout at every word
 
 
@@ -253,10 +254,23 @@ class _Scan:
             layout.spans = spans
         self._take(1)
 
+    def _part_rows(self, layout: Layout, last_cell: str) -> None:
+        """Where line breaks were lost, a row's last cell holds the rows after it. They get a line of their own."""
+        line = self.lines[self.position]
+        for gap in re.finditer(" ++", last_cell):
+            if layout.cut(rest := last_cell[gap.end() :]):
+                parts = [line.with_text(line.text.removesuffix(rest).rstrip()), line.with_text(rest)]
+                self.lines[self.position : self.position + 1] = parts
+                return
+
     def _row(self, layout: Layout, known: bool = True) -> Row | None:
+        cells = layout.cut(self._text(0))
+        if cells and layout.distinctive and len(last := cells[-1] or "") < _LONGEST_UNBROKEN and self._is_stray(last):
+            self._part_rows(layout, last)
+            cells = layout.cut(self._text(0))
         line = self.lines[self.position]
         text, count = line.text, 1
-        if (cells := layout.cut(text)) is None:
+        if cells is None:
             if not (wrapped := self._wrapped_row(layout, 0, known)):
                 return None
             text, count = wrapped

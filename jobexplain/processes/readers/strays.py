@@ -11,9 +11,11 @@ _EMPHASIS = re.compile(r"(?<!\S)[*_\"](?=\w)|(?<=\w)[*_\"](?!\S)")
 _RUN_TOGETHER = re.compile(r"(?<= [RSD])(?=\d{3})|(?<= \d)(?=-\d\d )|(?<=\d[mgt])(?=\d)|(?<= \d\.\d)(?=\d{4,9}:)")
 _SPLIT_STATE = re.compile(r"(?<= [RSDTZ]) (?=[<N] )")  # as the top of procps 2 prints it
 _WORD_START = re.compile(r"(?<!\S)\S")
-_MOST_PREFIX_WORDS = 12
+_MOST_PREFIX_WORDS = 14
 _BEFORE_HEADER = re.compile(r"^.{1,200}: (?= *+[A-Z%]++ ++[A-Z%]++ )")
-_AFTER_HEADER = re.compile(r"(?:(?<= COMMAND)|(?<= CMD)) ++(?:[^A-Z%|]|[A-Z][a-z]).*")
+_AFTER_HEADER = re.compile(
+    r"(?:(?<= COMMAND)|(?<= CMD)) ++(?:[^A-Z%|]|[A-Z][a-z])(?!.*\d:\d\d).*"
+)  # a time would be a row's
 
 
 def _rows_within(text: str) -> Iterator[str]:

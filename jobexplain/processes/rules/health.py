@@ -30,6 +30,7 @@ from jobexplain.text.nodesets import fold
 from jobexplain.text.phrases import say_count, say_duration, say_list, say_number
 
 _WORKING_THREAD = 0.2  # of the busiest one's time
+_ASLEEP = ("S", "S+", "SN")  # with no `l`, for other threads that may run
 _WHOLE_CPU = 0.85
 _SEVERAL_CPUS = 1.5
 
@@ -57,9 +58,17 @@ def _is_working(workload: Workload) -> bool:
         return False
     return (
         bool(workload.busy)
-        and not _only_launchers_spin(workload)
+        and not (_only_launchers_spin(workload) or _busy_only_on_average(workload))
         and all(site.busy or not site.search for site in sites)
     )
+
+
+def _busy_only_on_average(workload: Workload) -> bool:
+    """ps gives the average of a process's life, which stays high long after a run has hung."""
+    asleep = (
+        n.process.state in _ASLEEP and n.process.cpu_percent_now is None and not n.children for n in workload.busy
+    )
+    return len(workload.busy) > 1 and all(asleep)
 
 
 def _only_launchers_spin(workload: Workload) -> bool:
@@ -196,6 +205,8 @@ def _what_is_missing(workload: Workload) -> str:
         return "it has run too briefly"
     if _only_launchers_spin(workload):
         return f"only {say_program(workload.busy[0])} is busy, a launcher that should sleep while its ranks compute"
+    if _busy_only_on_average(workload):
+        return "its processes have been busy on average since their start, but are all asleep now"
     if not workload.work and (launchers := [node for site in workload.sites for node in site.nodes]):
         return f"this listing shows only launchers, such as {say_program(launchers[-1])}, and nothing that computes"
     if not any(site.wanted.known for site in workload.sites):

@@ -25,7 +25,7 @@ from jobexplain.processes.rules.judging import (
 )
 from jobexplain.processes.rules.starved import starved_on
 from jobexplain.processes.usage import total
-from jobexplain.processes.workload import Site, Workload
+from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_duration, say_number
 from jobexplain.text.values import parse_duration
 
@@ -71,7 +71,8 @@ def explained_otherwise(workload: Workload) -> bool:
 
 def _is_held_back(site: Site) -> bool:
     """The probe counts waiting for a CPU as use; in a listing it looks like idleness."""
-    return not site.search and bool(starved_on(site))
+    all_runnable = site.idle_now and bool(site.programs) and all(state_of(node) == "R" for node in site.programs)
+    return not site.search and (all_runnable or bool(starved_on(site)))
 
 
 @workload_rule("processes.idle", "Idle allocation")

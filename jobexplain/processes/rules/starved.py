@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from jobexplain.model.findings import Finding, Fix
 from jobexplain.model.processes import Thread
 from jobexplain.processes.forest import Node
+from jobexplain.processes.programs import program_of
 from jobexplain.processes.rules.advice import match_threads, on_node, probe_steps
 from jobexplain.processes.rules.crowding import crowds_itself
 from jobexplain.processes.rules.judging import (
@@ -19,7 +20,7 @@ from jobexplain.processes.rules.judging import (
     workload_rule,
 )
 from jobexplain.processes.usage import as_thread
-from jobexplain.processes.workload import Site, Workload
+from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_list, say_number, say_share
 
 _NEARLY_A_CPU = 0.9
@@ -37,14 +38,22 @@ def starved_on(site: Site) -> list[tuple[Node, Thread, float]]:
     most = (_NEARLY_A_CPU if site.search else 1) / site.limits.crowded_ratio
     starved = [entry for entry in measured if 0 < entry[2] < most]
     shares = [share for _, _, share in starved]
-    if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, shares) and not _feed_another(site, shares):
+    if len(starved) >= max(2, 0.75 * len(measured)) and _fill_a_cpu(site, shares) and not _keep_pace(site, starved):
         return starved
     return _taking_turns(site)
 
 
-def _feed_another(site: Site, shares: list[float]) -> bool:
-    """Beside a process that gets far more than all of them, they only keep pace with it, as `gzip` in a pipe does."""
-    return not site.search and max(site.uses[node].latest for node in site.work) > 3 * sum(shares)
+def _keep_pace(site: Site, starved: list[tuple[Node, Thread, float]]) -> bool:
+    """Whether they may rather be waiting for data: as parts of a pipe, or among peers that mostly sleep."""
+    if site.search:
+        return False
+    programs = Counter(program_of(node.process) for node, _, _ in starved)
+    sleepers = [node for node in site.busy if state_of(node) == "S" and not node.process.threads]
+    return (
+        (max(programs.values()) < 2 and not site.load)
+        or sum(program_of(node.process) in programs for node in sleepers) > len(starved)
+        or max(site.uses[node].latest for node in site.work) > 3 * sum(share for _, _, share in starved)
+    )
 
 
 def _fill_a_cpu(site: Site, shares: list[float]) -> bool:

@@ -56,9 +56,11 @@ def stopped(workload: Workload) -> Iterator[Finding]:
 
 
 def _stand_by(workload: Workload, nodes: list[Node]) -> bool:
-    """Outside a job, what has never worked is not the subject of a paste in which something is busy."""
+    """Outside a job, what has never worked is not the subject of a paste in which another command is busy."""
     worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in nodes)
-    return not workload.is_job and not worked and anything_busy(workload.snapshot)
+    if workload.is_job or worked or not anything_busy(workload.snapshot):
+        return False
+    return {node.process.command for node in nodes}.isdisjoint(node.process.command for node in workload.busy)
 
 
 def _in_disk_sleep(site: Site) -> list[Node]:

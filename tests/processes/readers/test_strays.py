@@ -59,3 +59,8 @@ def test_colour_codes_that_lost_their_escape_are_dropped():
 def test_forum_tags_are_dropped_and_an_index_is_kept():
     row = top(52, "sim a[i]")
     assert facts(f"[CODE]{TOP}[B]{row.replace(' R ', ' [COLOR=Red]R[/COLOR] ').rstrip()}[/B][/CODE]") == facts(row)
+
+
+@pytest.mark.parametrize("listing", [TOP + top(52) + top(53) + top(54), AUX + aux(52, "sim -n 2") + aux(53, "sim")])
+def test_a_listing_that_lost_its_line_breaks_is_read(listing):
+    assert facts(" ".join(listing.split())) == facts(listing)

@@ -62,3 +62,8 @@ def test_a_listing_of_launchers_alone_says_so():
 
 def test_the_busy_program_is_named_and_not_an_older_sleeper():
     assert lead(top(("R", 99, "0:05.00", "sim"), ("S", 0, "9:00.00", "agent"))).title.startswith("`sim` is working")
+
+
+@pytest.mark.parametrize(("state", "cause"), [("S", "unknown"), ("Sl", "healthy"), ("R", "healthy")])
+def test_sleepers_are_not_healthy_by_the_average_of_their_lives(state, cause):
+    assert lead(ps(*[(pid, 40, state, 85.0, "09:00:00", "sim") for pid in (50, 51)])).cause == cause

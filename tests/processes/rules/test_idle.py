@@ -78,3 +78,8 @@ def test_a_job_with_a_node_that_was_not_seen_is_not_to_be_cancelled_as_idle(node
 @pytest.mark.parametrize(("percent", "cause"), [(15, "unknown"), (0, "job_idle")])
 def test_a_sleeper_outside_a_job_is_not_the_subject_beside_anothers_light_work(percent, cause):
     assert lead(top(("S", percent, "9:00.00", "sim", "bob"), ("S", 0, "90:00.00", "java"))).cause == cause
+
+
+@pytest.mark.parametrize(("state", "cause"), [("R", "unknown"), ("S", "job_idle")])
+def test_programs_that_are_all_runnable_are_not_idle_whatever_their_figure(state, cause):
+    assert lead(top(*[(state, 0, "90:00.00", "sim")] * 2)).cause == cause

@@ -97,3 +97,8 @@ def test_programs_that_began_within_the_sample_are_neither_starved_nor_uneven():
 def test_two_ranks_that_share_a_cpu_are_found_beside_two_that_do_not(cpu, cause):
     rows = f"50 1 R 99 sim\n51 2 R 99 sim\n52 0 R 50 sim\n53 {cpu} R 50 sim\n"
     assert lead("PID PSR STAT %CPU COMMAND\n" + rows).cause == cause
+
+
+@pytest.mark.parametrize("rows", [[("R", "sort"), ("R", "gzip")], [("R", "sim")] * 2 + [("S", "sim")] * 4])
+def test_a_pipe_and_peers_that_mostly_sleep_wait_for_data_and_not_for_a_cpu(rows):
+    assert lead(top(*[(state, 50, "10:00.00", command) for state, command in rows])).cause == "healthy"

@@ -98,3 +98,8 @@ def test_one_dead_rank_leads_though_the_others_spin(parent, cause):
 @pytest.mark.parametrize(("time", "cause"), [("0:02.00", "healthy"), ("50:00.00", "io_wait")])
 def test_another_users_brief_wait_for_a_disk_is_not_the_subject(time, cause):
     assert lead(top(("R", 100, "50:00.00", "sim"), ("D", 1, time, "rsync", "bob"))).cause == cause
+
+
+@pytest.mark.parametrize(("command", "cause"), [("sim", "stopped"), ("octave", "healthy")])
+def test_a_stopped_process_that_has_hardly_worked_matters_if_its_peers_are_busy(command, cause):
+    assert lead(top(("R", 100, "0:09.00", "sim"), ("T", 0, "0:02.00", command))).cause == cause
