@@ -20,6 +20,7 @@ from jobexplain.text.values import parse_int
 
 _BRANCH = re.compile(r"[\s|│]*?(?:[|`]-|[├└]─)(?=[\w{(])|(?P<ps>[\s|]*+)\\_ (?=\S)")
 _CHILDLESS_ROOT = re.compile(r"[a-z][\w.-]*+(?:\(\d++\)|,\d++(?: .*)?)?")
+_WITHOUT_ARGUMENTS = re.compile(r"\(([^(),]++),(\d{1,7})\)")  # under -a, only zombies and kernel threads have none
 _WITH_ARGUMENTS = re.compile(r"\w,\d++ \S")
 _JOINT = re.compile(r"─[─┬]─|-[-+]-")
 _LINK = re.compile(rf"((?:[^\s,]|: |,(?=[\w-]++[,)])){{1,80}}?)(?:{_JOINT.pattern})(?=[\w{{(+.]|$)")
@@ -41,6 +42,7 @@ class _Item:
     pid: int | None = None
     user: str | None = None
     copies: int = 1
+    is_dead: bool = False
     children: list["_Item"] = field(default_factory=list)
 
     @property
@@ -125,6 +127,8 @@ def _items_on(line: Line) -> Iterator[_Item]:
 
 
 def _item(line: Line, column: int, text: str) -> _Item | None:
+    if bare := _WITHOUT_ARGUMENTS.fullmatch(text):
+        return _Item(line, column, f"[{bare[1]}]", int(bare[2]))
     if not (parts := _ITEM.match(text)) or not parts["name"].strip("+."):  # all that a narrow terminal left
         return None
     notes = (parts["in_brackets"] or "").split(",")
@@ -156,13 +160,14 @@ def _processes(roots: list[_Item], budget: int) -> Iterator[Process]:
             if child.is_thread:
                 threads += [Thread(line=child.line, tid=child.pid, name=child.command.strip("{}"))] * copies
             else:
+                child.is_dead = child.command.startswith("[") and not item.command.startswith(("[", "kthreadd"))
                 pending += [(child, depth + 1, item.user or user)] * copies  # -u names a user only where it changes
         main = [Thread(line=item.line, tid=item.pid)] if threads else []
         yield Process(
             line=item.line,
             pid=item.pid,
             command=item.command,
-            state="Z" if DEFUNCT.search(item.command) else None,
+            state="Z" if DEFUNCT.search(item.command) or item.is_dead else None,
             drawn_depth=depth,
             user=item.user or user,
             threads=(*main, *reversed(threads)),

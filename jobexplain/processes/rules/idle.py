@@ -62,7 +62,8 @@ def _is_a_computation(workload: Workload) -> bool:
     launched = any(program_of(node.process) in MPI_LAUNCHERS for site in workload.sites for node in site.nodes)
     worked = any((node.process.cpu_seconds or 0) >= _REAL_WORK_SECONDS for node in workload.programs)
     ranks = max(Counter(program_of(node.process) for node in workload.programs).values()) >= 3
-    return launched or worked or ranks
+    asked_about = len(workload.work) == 1 and (workload.age or 0) >= _LONG_NAP_SECONDS and not workload.sites[0].search
+    return launched or worked or ranks or asked_about
 
 
 def explained_otherwise(workload: Workload) -> bool:

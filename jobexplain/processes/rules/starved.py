@@ -179,6 +179,8 @@ def _cores_in_use(site: Site) -> float | None:
     percents = [process.cpu_percent_now or 0 for process in rows]
     if site.whole:
         return sum(percents) / 100
+    if any(state_of(node) != "R" for node in site.busy):
+        return None  # the summary counts a process as running only if its main thread is
     # top puts the busiest first, so no running process below the cut uses more than the last one shown.
     unlisted = None if load.runnable is None else max(load.runnable - sum(row.state == "R" for row in rows), 0)
     return None if unlisted is None else (sum(percents) + unlisted * min(percents)) / 100

@@ -13,6 +13,7 @@ from jobexplain.processes.workload import Site, Workload, state_of
 from jobexplain.text.phrases import say_list, say_number
 
 _REAL_WORK_SECONDS = 10
+_MOSTLY_PERCENT = 40
 _WAITERS = SHELLS | RANK_STARTERS
 
 
@@ -68,6 +69,12 @@ def _in_disk_sleep(site: Site) -> list[Node]:
     return list(dict.fromkeys([*site.in_state("D"), *by_thread]))
 
 
+def _held_up_by_storage(site: Site) -> list[Node]:
+    """One sample may miss state D. Work that gets little done on a node that mostly waits is held up all the same."""
+    mostly_waits = site.load and (site.load.io_wait_percent or 0) >= _MOSTLY_PERCENT and not site.busy
+    return _in_disk_sleep(site) or [node for node in site.programs if mostly_waits and site.uses[node].latest]
+
+
 @workload_rule("processes.io-wait", "Waiting for storage")
 def io_wait(workload: Workload) -> Iterator[Finding]:
     """Processes are in state D: they wait inside the kernel, nearly always for a disk or a network file system.
@@ -79,7 +86,7 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
     If it comes and goes, the job is limited by its I/O: use the node's local disk, and fewer and larger files. If it
     never ends, a file server or a mount hangs. Such a process cannot even be killed, and an administrator must act.
     """
-    by_site, nodes = select(workload, _in_disk_sleep)
+    by_site, nodes = select(workload, _held_up_by_storage)
     if not nodes or (workload.job and workload.job.phase == "suspended"):  # a frozen cgroup's processes read D too
         return
     site, here = next(iter(by_site.items()))
@@ -92,14 +99,15 @@ def io_wait(workload: Workload) -> Iterator[Finding]:
     all_wait = starved and not others and not _stand_by(workload, nodes)
     serious = bool(load or lasting or (not workload.young and (many or all_wait)))
     channels = [f"`{node.process.wait_channel}`" for node in nodes if node.process.wait_channel]
+    seen = bool(_in_disk_sleep(site))
     yield finding(
         workload,
         "io_wait",
-        "likely" if many or load or lasting else "possible",
+        "likely" if seen and (many or load or lasting) else "possible",
         f"{say_processes(nodes)}{say_whose(workload, by_site)} {agree(len(nodes), 'is', 'are')} waiting for a disk "
         "or a file server instead of computing.",
         severity="warning" if serious else "note",
-        detail="State D is a wait inside the kernel that cannot be interrupted."
+        detail=("State D is a wait inside the kernel that cannot be interrupted." if seen else "Little CPU is used.")
         + (f" The wait is in {say_list(channels, 3)}." if channels else "")
         + (f" The node spends {say_number(load.io_wait_percent or 0)}% of its time waiting for I/O." if load else "")
         + (

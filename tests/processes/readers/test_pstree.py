@@ -74,3 +74,9 @@ def test_a_root_without_children_is_read_under_the_prompt():
 def test_wrapped_arguments_are_no_new_root():
     text = f"$ pstree -ap\nbash,50 {'/a' * 30}\n--all\n  └─sim,51 {'/b' * 30}\n--fast\n      └─sort,52\n"
     assert parents_of(text) == {50: None, 51: 50, 52: 51}
+
+
+@pytest.mark.parametrize(("parent", "state"), [("mpirun,50 sim", "Z"), ("kthreadd,2", None)])
+def test_a_name_in_brackets_is_a_zombie_unless_it_is_the_kernels(parent, state):
+    child = processes_of(f"$ pstree -ap\n{parent}\n  └─(sim,51)\n")[1]
+    assert (child.pid, child.state) == (51, state)

@@ -83,3 +83,8 @@ def test_a_sleeper_outside_a_job_is_not_the_subject_beside_anothers_light_work(p
 @pytest.mark.parametrize(("state", "cause"), [("R", "unknown"), ("S", "job_idle")])
 def test_programs_that_are_all_runnable_are_not_idle_whatever_their_figure(state, cause):
     assert lead(top(*[(state, 0, "90:00.00", "sim")] * 2)).cause == cause
+
+
+@pytest.mark.parametrize(("elapsed", "cause"), [("2-03:00:00", "job_idle"), ("00:30", "unknown")])
+def test_a_lone_program_that_has_long_done_nothing_is_idle(elapsed, cause):
+    assert lead(f"PID ELAPSED TIME S CMD\n50 {elapsed} 00:00:00 S sim\n").cause == cause

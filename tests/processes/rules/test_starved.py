@@ -102,3 +102,8 @@ def test_two_ranks_that_share_a_cpu_are_found_beside_two_that_do_not(cpu, cause)
 @pytest.mark.parametrize("rows", [[("R", "sort"), ("R", "gzip")], [("R", "sim")] * 2 + [("S", "sim")] * 4])
 def test_a_pipe_and_peers_that_mostly_sleep_wait_for_data_and_not_for_a_cpu(rows):
     assert lead(top(*[(state, 50, "10:00.00", command) for state, command in rows])).cause == "healthy"
+
+
+def test_the_cores_are_not_guessed_from_rows_whose_main_threads_sleep():
+    uptime = "top - 10:00:00 up 3 days,  1:00,  1 user,  load average: 250.00, 250.00, 250.00\n"
+    assert lead(top(*[("S", 400, "90:00.00", "align")] * 2, summary=uptime + summary(0))).cause == "healthy"

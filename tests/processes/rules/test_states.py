@@ -103,3 +103,9 @@ def test_another_users_brief_wait_for_a_disk_is_not_the_subject(time, cause):
 @pytest.mark.parametrize(("command", "cause"), [("sim", "stopped"), ("octave", "healthy")])
 def test_a_stopped_process_that_has_hardly_worked_matters_if_its_peers_are_busy(command, cause):
     assert lead(top(("R", 100, "0:09.00", "sim"), ("T", 0, "0:02.00", command))).cause == cause
+
+
+@pytest.mark.parametrize(("waiting", "percent", "cause"), [(70, 9, "io_wait"), (70, 99, "healthy"), (1, 9, "unknown")])
+def test_slow_work_on_a_node_that_mostly_waits_is_held_up_though_no_sample_shows_d(waiting, percent, cause):
+    summary = f"%Cpu(s): 5.0 us, 0.0 sy, 0.0 ni, {95 - waiting}.0 id, {waiting}.0 wa\n"
+    assert lead(top(("S", percent, "80:00.00", "sim"), summary=summary)).cause == cause
