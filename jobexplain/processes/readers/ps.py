@@ -20,6 +20,7 @@ _FEWEST_MENTIONED_COLUMNS = 3  # fewer would fit any line that begins with a num
 _USUAL_COLUMNS = {
     "aux": "USER PID %CPU %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
     "-ef": "UID PID PPID C STIME TTY CPUTIME CMD",
+    "-ef f": "UID PID PPID C STIME TTY STAT CPUTIME CMD",
     "-eLf": "UID PID PPID LWP C NLWP STIME TTY CPUTIME CMD",
     "-eTf": "UID PID SPID PPID C STIME TTY CPUTIME CMD",
     "-eF": "UID PID PPID C SZ RSS PSR STIME TTY CPUTIME CMD",
@@ -43,8 +44,25 @@ _USUAL_COLUMNS = {
     "aux, without the user": "PID %CPU %MEM VSZ RSS TTY STAT START CPUTIME COMMAND",
     "-ef, without the user": "PID PPID C STIME TTY CPUTIME CMD",
 }
-# These have the shapes of -eLf and of nothing else, so only the prompt can tell.
-_JOB_CONTROL_COLUMNS = ("UID PID PPID PGID SID C STIME TTY CPUTIME CMD", "PID PGID SID TTY CPUTIME CMD")
+# These have the shapes of others, so only an option at the prompt can tell.
+_COLUMNS_BY_OPTION = {
+    "j": (
+        "UID PID PPID PGID SID C STIME TTY CPUTIME CMD",
+        "PID PGID SID TTY CPUTIME CMD",
+        "PID PGID SID LWP TTY CPUTIME CMD",
+    ),
+    "T": (
+        "F S UID PID SPID PPID C PRI NI ADDR SZ WCHAN TTY CPUTIME CMD",
+        "F S UID PID SPID PPID C PRI NI ADDR SZ WCHAN STIME TTY CPUTIME CMD",
+    ),
+    "L": ("F UID PID PPID LWP PRI NI VSZ RSS WCHAN STAT TTY CPUTIME COMMAND", "PID LWP PSR TTY CPUTIME CMD"),
+    "P": ("UID PID PPID PSR C STIME TTY CPUTIME CMD",),
+    "c": (
+        "UID PID PPID CLS PRI STIME TTY CPUTIME CMD",
+        "PID CLS PRI TTY CPUTIME CMD",
+        "PID LWP CLS PRI TTY CPUTIME CMD",
+    ),
+}
 
 
 def _is_ps_header(names: Sequence[str]) -> bool:
@@ -61,7 +79,8 @@ _PS = TableFormat(
 def read_ps(block: Block) -> Iterator[Listing]:
     run = invocation_of("ps", block)
     named = run.columns if run.known or len(run.columns) >= _FEWEST_MENTIONED_COLUMNS else None
-    expected = [named] if named else [names.split() for names in _JOB_CONTROL_COLUMNS if run.has("j")]
+    implied = (names for option, sets in _COLUMNS_BY_OPTION.items() if run.has(option) for names in sets)
+    expected = [named] if named else [names.split() for names in implied]
     if block.program == "pgrep" and invocation_of("pgrep", block).has("al"):
         run, expected = Invocation(filtered=True), [["PID", "COMMAND"]]
     for table in tables_of(_PS.rows(block, expected)):

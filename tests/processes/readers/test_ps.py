@@ -247,3 +247,16 @@ def test_a_start_may_have_its_day_first():
 def test_a_row_that_was_wrapped_inside_its_forest_art_is_joined():
     text = aux(50, "\\_ bash run.sh") + aux(51, "|") + "\\_ sim\n"
     assert [process.command for process in processes_of(text)] == ["bash run.sh", "sim"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ann 52 51 0 08:00 ? Sl 0:07 sim",
+        "$ ps -eTl | grep sim\n0 S 1001 52 53 51 0 80 0 - 900 futex_ ? 00:00:07 sim",
+        "$ ps -ePf | grep sim\nann 52 51 3 0 08:00 ? 00:00:07 sim",
+        "$ ps axl -L | grep sim\n0 1001 52 51 53 20 0 9000 900 futex_ Sl ? 0:07 sim",
+    ],
+)
+def test_rarer_formats_keep_their_pid_and_parent_without_a_header(text):
+    assert [(process.pid, process.ppid) for process in processes_of(text)] == [(52, 51)]
