@@ -4,7 +4,7 @@ from jobexplain.processes.node import Node
 from jobexplain.processes.programs import program_of
 from jobexplain.processes.roles import role_by_itself
 
-_CHILDLESS = ("ssh", "rsh", "qrsh", "srun")  # they start their programs on other hosts
+_CHILDLESS = ("ssh", "rsh", "qrsh", "srun", "tee")  # they start programs on other hosts, or none
 
 
 def link_drawn(nodes: list[Node], sure: bool) -> None:

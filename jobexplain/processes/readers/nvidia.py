@@ -16,7 +16,9 @@ _LONGEST_ROW = 300
 _MOST_LINES_APART = 4  # between a GPU's two rows, with blank lines and wraps
 _DEVICE = re.compile(r"\|? *+(\d{1,3}) ++([^|]++)\| *+[0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:")
 _NAME_SUFFIX = re.compile(r" (?:On|Off|N/A|WDDM|TCC|MCDM)$")
-_USE = re.compile(r"\| *+(?:(\d++ ?Mi?B) ?/ *+(\d++ ?Mi?B)|Not Supported|N/A) *+\| *+(?:(\d++) ?%|N/A|ERR!) ++[A-Z]")
+_USE = re.compile(
+    r"\| *+(?:(\d++ ?Mi?B) ?/ *+(\d++ ?Mi?B)|Not Supported|N/A) *+\| *+(?:(\d++) ?%|N/A|ERR!)(?: ++[A-Z]|$)"
+)
 _INSTANCE = r"(?:(?:N/A|\d++) ++){2}"  # the GI and CI columns of newer drivers
 _PROCESS = re.compile(rf"\|? *+(\d{{1,3}}) ++(?:{_INSTANCE})?(\d{{1,9}}) ++(C\+G|M\+C|[CGM]\b)?.*(?:iB|MB|N/A)")
 _FRAME = re.compile(r" *+(?:[+|][-=]{9}|\|.*\|$)")

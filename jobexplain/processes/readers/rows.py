@@ -162,7 +162,7 @@ class _Columns:
         before, at = text[:start].rstrip(), start + art.start("branch")
         bars = sum(map(cell[: art.start("branch")].count, "|│"))
         counted_from = len(before) if before[-1:].isdigit() else 0
-        squeezed = branch.endswith("_") and bool(before) and "  " not in text[len(before) : at]
+        squeezed = branch.endswith(("_", "`-")) and bool(before) and "  " not in text[len(before) : at]
         if squeezed or any(counted_from <= seam < at for seam in row.seams):
             return cell[art.end() :], 1 + bars, True
         widths = {} if "CPU%" in self.layout.names else _LEVEL_WIDTHS  # htop's ASCII has the branch of top

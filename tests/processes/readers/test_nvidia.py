@@ -99,3 +99,8 @@ def test_reads_csv_with_no_header_by_its_command():
 )
 def test_readings_over_time_are_not_taken_for_more_gpus(text):
     assert [(gpu[0], gpu[2]) for gpu in gpus(text)] == [(0, 0), (0, 70)]
+
+
+def test_a_table_that_mail_wrapped_after_the_use_is_read():
+    text = "| 0 V100 Off | 00000000:1A:00.0 Off |\n0 |\n| N/A 32C P0 | 311MiB / 16152MiB | 7%\nDefault |"
+    assert [gpu.busy_percent for gpu in snapshot_of(text).all(Gpu)] == [7]

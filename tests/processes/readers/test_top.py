@@ -139,3 +139,8 @@ def test_a_summary_without_rows_is_read_and_asks_for_more():
 @pytest.mark.parametrize(("time", "count"), [("40:00.00", 1), ("0:00.10", 3)])
 def test_like_sleepers_are_threads_if_they_have_worked(time, count):
     assert len(processes_of(TOP + "".join(top(pid, cpu=0.0, time=time, state="S") for pid in (52, 53, 54)))) == count
+
+
+def test_a_forest_whose_spaces_were_squeezed_keeps_its_likely_parents():
+    rows = top(50, "`- mpirun") + top(51, "`- sim", "1 2 3") + top(52, "`- sim", "4 5 6")
+    assert parents_of(rows) == {50: None, 51: 50, 52: 50}
