@@ -19,7 +19,8 @@ from jobexplain.text.values import parse_int
 # ps draws `\_`, of which Markdown eats the backslash; top draws "`-"; htop and BSD draw the others.
 _ART = re.compile(r"[|│\s]*?(?P<branch>\\{0,2}_|`-|[|`]--|[├└]─|[|,]-)(?: +|$)")
 _DRAWN_TWICE = re.compile(r"(?<!\S)(?>(?:\| ++){0,50})\\_ .{1,200}?\\_ (?P<arguments>.++)")  # in `comm` and in `args`
-DEFUNCT = re.compile(r"(?<!\S)<def(?:u|un|unc|unct>?)?$")  # all that shows a zombie where no column gives the state
+# All that shows a zombie where no column gives the state. A narrow window cuts it short.
+DEFUNCT = re.compile(r"<(?<!\S<)(?:def(?:u|un|unc|unct>?)?|(?<=\] <)d?e?)$")
 _ART_STARTS = frozenset("\\_|│`├└,")
 _LEVEL_WIDTHS = {"_": 4, "`-": 4, "--": 2}
 _HTOP_LEVEL_WIDTH = 3

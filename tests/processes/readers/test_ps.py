@@ -260,3 +260,8 @@ def test_a_row_that_was_wrapped_inside_its_forest_art_is_joined():
 )
 def test_rarer_formats_keep_their_pid_and_parent_without_a_header(text):
     assert [(process.pid, process.ppid) for process in processes_of(text)] == [(52, 51)]
+
+
+@pytest.mark.parametrize(("command", "state"), [("[sim] <d", "Z"), ("[sim] <", "Z"), ("sort <d", None)])
+def test_the_mark_of_a_zombie_may_be_cut_short(command, state):
+    assert processes_of(ef(52, 51, command))[0].state == state
