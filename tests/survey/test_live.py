@@ -24,7 +24,8 @@ def test_slurm_is_surveyed_in_a_fixed_number_of_queries_and_its_jobs_are_probed(
     neighbour = slurm_lab.shell("bob", "sbatch --parsable -w n1 -J secret-plan --wrap 'sleep 2998'")
     try:
         wait_for(lambda: slurm_lab.admin("squeue", "-h", "-j", neighbour, "-o", "%T") == "RUNNING")
-        wait_for(lambda: "FAILED" in slurm_lab.admin("sacct", "-aX", "-S", "now-600", "-j", failed))
+        # A query by time finds a job a second or two later than one by ID.
+        wait_for(lambda: f"{failed}|FAILED" in slurm_lab.admin("sacct", "-aXP", "-S", "now-600", "-o", "JobID,State"))
         collected, items = surveyed(slurm_lab, monkeypatch)
     finally:
         slurm_lab.admin("scancel", never, idle, neighbour)
