@@ -53,13 +53,25 @@ class Session:
         """Run queries afresh, in one round trip. A failed one gives a capture with an `error`."""
         return self._keep(queries, self._run(queries))
 
-    def ask_shared(self, *queries: Query, newer_than: datetime | None = None) -> list[Capture]:
-        """Like `ask`, but another look-up's answers will do unless they predate `newer_than`, which has a zone."""
-        if self._shared is None:
-            return self.ask(*queries)
+    def ask_shared(
+        self, *queries: Query, newer_than: datetime | None = None, beside: Sequence[Query] = ()
+    ) -> list[Capture]:
+        """Like `ask`, but another look-up's answers will do unless they predate `newer_than`, which has a zone.
+
+        The queries `beside` are always run afresh, in the same round trip if there is one.
+        """
+        fresh: list[Capture] = []
+
+        def ask() -> list[Capture]:
+            captures = self._run([*beside, *queries])
+            fresh[:] = captures[: len(beside)]
+            return captures[len(beside) :]
+
         commands = [query.command for query in queries]
-        captures = self._shared.fetch(self.cluster.name, commands, newer_than, lambda: self._run(queries))
-        return self._keep(queries, captures)
+        shared = self._shared.fetch(self.cluster.name, commands, newer_than, ask) if self._shared else ask()
+        self._keep(queries, shared)
+        self._keep(beside, fresh or self._run(beside))
+        return shared
 
     def _run(self, queries: Sequence[Query]) -> list[Capture]:
         results = self.connection.run([query.command for query in queries])

@@ -34,7 +34,7 @@ def look_up(session: Session, job_id: str) -> Found:
     owner = _admit(session, job_id, records, rows)
     snapshot = _read(clock, records, shown, rows)
     jobs = [job for job in snapshot.all(SlurmJob) if job.answers_to(job_id) and job.owner == owner]
-    queue, nodes = _ask_cluster(session, jobs, _last_change(snapshot, jobs), rows)
+    queue, nodes = _ask_cluster(session, jobs, owner, _last_change(snapshot, jobs), rows)
     ancestors = _ask_ancestors(session, jobs, owner, queue)
     _ask_endings(session, [*jobs, *ancestors], owner)
     # Readers take the later of two descriptions for the present, and a shared answer may be the older.
@@ -84,7 +84,7 @@ def cluster_queries(jobs: Sequence[Job]) -> Sequence[Query]:
 
 
 def _ask_cluster(
-    session: Session, jobs: Sequence[SlurmJob], changed: datetime | None, rows: Capture
+    session: Session, jobs: Sequence[SlurmJob], owner: str, changed: datetime | None, rows: Capture
 ) -> tuple[Queue, list[Capture]]:
     """Gives the queue, and the nodes if the job is starting. A job that simply runs or has ended needs neither."""
     if is_outage(rows):
@@ -92,12 +92,13 @@ def _ask_cluster(
     if not (asked := cluster_queries(jobs)):
         return Queue(rows), []
     before = len(session.captures)
-    answers = dict(zip(asked, session.ask_shared(*asked, newer_than=changed), strict=True))
+    own = queries.owner_queries(owner) if any(job.phase == "waiting" for job in jobs) else ()
+    answers = dict(zip(asked, session.ask_shared(*asked, newer_than=changed, beside=own), strict=True))
     queue = Queue(answers.get(queries.QUEUE, rows))
     taken_at, read_at = answers[queries.NODES].captured_at, rows.captured_at
     if taken_at and read_at and taken_at < read_at and not queue.agrees_with(Queue(rows)):
         del session.captures[before:]
-        answers = dict(zip(asked, session.ask_shared(*asked, newer_than=read_at), strict=True))
+        answers = dict(zip(asked, session.ask_shared(*asked, newer_than=read_at, beside=own), strict=True))
         queue = Queue(answers[queries.QUEUE])
     queue.add(rows)
     return queue, [answers[queries.NODES]] if any(job.phase == "starting" for job in jobs) else []
@@ -105,9 +106,7 @@ def _ask_cluster(
 
 def _ask_ancestors(session: Session, jobs: Sequence[SlurmJob], owner: str, queue: Queue) -> Sequence[SlurmJob]:
     """The queue gives a whole chain at once. Only a link that has left it costs another round trip."""
-    extra = list(queries.owner_queries(owner)) if any(job.phase == "waiting" for job in jobs) else []
-    if any("singleton" in (job.dependency or "") for job in jobs):
-        extra.append(commands.named_jobs(owner))
+    extra = [commands.named_jobs(owner)] if any("singleton" in (job.dependency or "") for job in jobs) else []
     asked: set[str] = set()
     answers: list[Capture] = []
     while new := [job_id for job_id in queue.ancestors(job.id for job in jobs if job.id) if job_id not in asked]:
