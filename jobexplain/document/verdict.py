@@ -78,7 +78,10 @@ def verdict_of(question: Question, lead: Finding | None) -> Verdict:
 
 
 def next_steps(verdict: Verdict, findings: Sequence[Finding]) -> tuple[Step, ...]:
-    steps = [step for finding in findings for step in finding.next]
+    steps: list[Step] = []
+    for finding in findings:
+        reasons = {step.why for step in steps}  # of an array's like tasks, one is example enough
+        steps += [step for step in finding.next if step.why not in reasons]
     if verdict.cause == "unknown" and not steps:
         scheduler = SCHEDULERS.get(verdict.scheduler or "")
         steps = list(scheduler.next_steps(verdict.job)) if scheduler else []

@@ -96,11 +96,12 @@ def forest_of(report: Report, host: int, search: str = "") -> Forest:
     )
 
 
-def within(forests: Iterable[Forest], most_rows: int) -> list[Forest]:
+def within(forests: Iterable[Forest], most_rows: int, most_forests: int) -> list[Forest]:
     """As many whole forests as there is room for, and of the first at least its beginning."""
     fitted: list[Forest] = []
     for forest in forests:
-        rows = min(forest.size, most_rows) if not fitted or forest.size <= most_rows else 0
+        has_room = forest.size <= most_rows and len(fitted) < most_forests
+        rows = min(forest.size, most_rows) if not fitted or has_room else 0
         fitted.append(forest.window(0, rows))
         most_rows -= rows
     return fitted

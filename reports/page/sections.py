@@ -22,12 +22,13 @@ MOST_BAR_PLOTS = 4  # more processes than this become one heatmap
 class Budget:
     entries: int  # of each list: findings, jobs, failures
     hosts: int  # and captures, of which there is one for each
+    forests: int  # the other hosts load theirs when they are opened
     forest_rows: int
     balances: int
 
 
-ON_PAGE = Budget(entries=20, hosts=64, forest_rows=800, balances=10)
-OFFLINE = Budget(entries=200, hosts=2000, forest_rows=10_000, balances=1024)
+ON_PAGE = Budget(entries=20, hosts=64, forests=16, forest_rows=800, balances=10)
+OFFLINE = Budget(entries=200, hosts=2000, forests=2000, forest_rows=10_000, balances=1024)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _heading(report: Report) -> dict[str, Any]:
 def sections(report: Report, budget: Budget) -> dict[str, Any]:
     job = wording.job_in_question(report)
     hosts = _cut([number for number, host in enumerate(report.hosts) if host.processes or not host.error], budget.hosts)
-    forests = within((forest_of(report, number) for number in hosts.shown), budget.forest_rows)
+    forests = within((forest_of(report, number) for number in hosts.shown), budget.forest_rows, budget.forests)
     read = [pair for pair in enumerate(report.captures) if not is_missing(pair[1])]
     return {
         **_heading(report),

@@ -202,6 +202,14 @@ def test_many_ranks_load_their_heatmap_bars_and_forests_on_demand(page):
     expect(page.locator("#threads .bars .point")).to_have_count(4)
 
 
+def test_of_many_small_hosts_the_later_ones_load_when_opened(page):
+    upload(page, {"ps.txt": threads_of(2, hosts=17)})
+    expect(page.locator("#host-15 tbody tr")).to_have_count(2)
+    expect(page.locator("#host-16 tr")).to_have_count(0)
+    page.locator("#host-16 > summary").click()
+    expect(page.locator("#host-16 tbody tr")).to_have_count(2)
+
+
 def test_markup_in_the_input_stays_text_on_the_page_and_in_the_offline_file(open_page, tmp_path):
     page = open_page()
     listing = threads_of(5, command=MARKUP).partition("\n")[2]

@@ -51,3 +51,8 @@ def test_the_array_itself_is_the_first_job_of_its_report():
     jobs = report_of(array(f"{BAD} n1", f"{BAD} n2", f"{GOOD} n1"), job="9").jobs
     assert [job.id for job in jobs] == ["9", "9_1", "9_2", "9_3"]
     assert (jobs[0].state, jobs[0].hosts) == (None, ("n1", "n2"))
+
+
+def test_like_tasks_ask_for_the_output_of_one():
+    steps = report_of(array(f"{BAD} n1", f"{BAD} n2", f"{BAD} n3"), job="9").next
+    assert [step.command for step in steps if step.command.startswith("tail")] == ["tail -n 200 slurm-9_1.out"]
