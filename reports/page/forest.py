@@ -1,5 +1,6 @@
 """A host's processes as flat rows that carry a depth, so that nothing recurses."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -96,7 +97,7 @@ def forest_of(report: Report, host: int, search: str = "") -> Forest:
     )
 
 
-def within(forests: Iterable[Forest], most_rows: int, most_forests: int) -> list[Forest]:
+def within(forests: Iterable[Forest], most_rows: int, most_forests: float = math.inf) -> list[Forest]:
     """As many whole forests as there is room for, and of the first at least its beginning."""
     fitted: list[Forest] = []
     for forest in forests:
