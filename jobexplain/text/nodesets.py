@@ -3,9 +3,11 @@
 import functools
 import math
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
+from ClusterShell.RangeSet import RangeSet
 
 from jobexplain.model.errors import TooLarge
 from jobexplain.model.hosts import is_host_name
@@ -15,6 +17,7 @@ _RANGES = r"\[\d{1,18}+(?>(?:[-,]\d{1,18}+)*)\](?!\d{4})"  # digits after it mul
 _PATTERN = rf"[A-Za-z0-9](?>(?:[A-Za-z0-9._-]|{_RANGES})*)"
 _SET = re.compile(rf"{_PATTERN}(?>(?:,{_PATTERN})*)")
 _RANGED_PART = re.compile(rf"{_RANGES}(?>(?:[A-Za-z0-9._-]*+{_RANGES}){{0,20}})")
+_NUMBER = re.compile(r"(\d+)")
 _NO_NODES = {"None", "n/a", "N/A"}
 
 
@@ -38,10 +41,24 @@ def fold(names: Iterable[str]) -> str:
     unique = list(dict.fromkeys(names))
     if len(unique) < 2 or not all(map(is_host_name, unique)):
         return ",".join(unique)
-    try:
-        return str(NodeSet.fromlist(unique, resolver=RESOLVER_NOGROUP))
-    except NodeSetException:
-        return ",".join(unique)
+    alike = defaultdict(list)
+    for name in unique:
+        parts = _NUMBER.split(name)
+        alike[tuple(parts[::2])].append(parts)
+    return ",".join(pattern for words in sorted(alike) for pattern in _folded(alike[words]))
+
+
+def _folded(names: list[list[str]]) -> Iterator[str]:
+    """Along the one number that varies most. NodeSet folds along all, which takes quadratic time."""
+    axis = max(range(1, len(names[0]), 2)[::-1], key=lambda at: len({parts[at] for parts in names}), default=None)
+    if axis is None:
+        yield names[0][0]
+        return
+    numbers = defaultdict(list)
+    for parts in names:
+        numbers["".join(parts[:axis]), "".join(parts[axis + 1 :])].append(parts[axis])
+    for (before, after), between in sorted(numbers.items()):
+        yield f"{before}{between[0]}{after}" if len(between) == 1 else f"{before}[{RangeSet(','.join(between))}]{after}"
 
 
 def nodes_named(text: str) -> int:

@@ -2,6 +2,8 @@ import math
 from datetime import datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jobexplain.model.errors import TooLarge
 from jobexplain.text.dates import parse_time
@@ -86,3 +88,12 @@ def test_many_large_node_sets_are_refused_unless_they_are_one_set_or_arrays():
     with pytest.raises(TooLarge, match="nodes in all"):
         pasted("\n".join(f"rack{rack}n[1-300]c[1-300]" for rack in range(40)))
     assert pasted("main up infinite idle n[1-90000]\n" * 40, "\n".join(f"{job}_[1-90000]" for job in range(40)))
+
+
+@given(st.sets(st.from_regex(r"[a-c]{1,2}(?:0?[0-9]{1,2}[a-b.-]?){0,3}", fullmatch=True), min_size=1))
+def test_folded_names_expand_to_the_same_names(names):
+    assert sorted(expand(fold(names))) == sorted(names)
+
+
+def test_names_with_several_numbers_fold_along_the_one_that_varies_most():
+    assert fold(["n1-ib0", "n2-ib0", "n3-ib0", "n1-ib1"]) == "n[1-3]-ib0,n1-ib1"
