@@ -22,6 +22,7 @@ from reports.summaries.models import Entry, Mute, Survey
 from reports.work.attempts import Outcome, attempt, claim
 from reports.work.lanes import slot_in
 from reports.work.making import columns_of
+from reports.work.memory import cycles_freed_afterwards
 
 MOST_SECONDS = 3600
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
@@ -47,8 +48,9 @@ def _survey(survey: Survey) -> Outcome:
     done = Survey.objects.filter(lane=survey.lane, status=Status.DONE)
     last = done.order_by("created_at").last()
     within = min(max(timezone.now() - last.created_at, _DAY), _WEEK) if last else _DAY
-    collected = collect_all(cluster_named(survey.lane), within, settings.CONFIG.summary_probed_jobs)
-    overview, items = assess(collected, within, timedelta(hours=settings.CONFIG.summary_long_wait_hours))
+    with cycles_freed_afterwards():
+        collected = collect_all(cluster_named(survey.lane), within, settings.CONFIG.summary_probed_jobs)
+        overview, items = assess(collected, within, timedelta(hours=settings.CONFIG.summary_long_wait_hours))
     before = {entry.key: entry for entry in last.entries.defer("content")} if last else {}
     entries = [entry_of(survey, item, before) for item in items]
     contents = _reports(collected, entries)
@@ -92,6 +94,7 @@ def _reports(collected: Collected, entries: Sequence[Entry]) -> list[Content]:
     return list(contents.values())
 
 
+@cycles_freed_afterwards()
 def _report(collected: Collected, job: str, owner: str) -> Content:
     collection = collected.for_owner(job, owner)
     report = explain(collection)

@@ -12,9 +12,11 @@ from reports.models import Status, StoredReport
 from reports.models.packing import pack
 from reports.submit import cluster_named
 from reports.work.attempts import Outcome
+from reports.work.memory import cycles_freed_afterwards
 from reports.work.shared import SharedInDatabase
 
 
+@cycles_freed_afterwards()
 def make_report(row: StoredReport) -> Outcome:
     if row.lane:
         # Only a look-up by staff has no owner yet.

@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.cluster import MadeJob
 from jobexplain.explain import explain
 from jobexplain.survey import collecting
@@ -45,3 +47,10 @@ def test_an_ended_jobs_captures_leave_the_rest_of_the_cluster_out():
     collection = collected(MadeJob(77, "alice", **FAILED), *RUNNING).for_owner("77", "alice")
     assert [capture.text.count("\n") for capture in collection.captures] == [1, 2, 1]
     assert explain(collection).verdict.cause == "exit_code"
+
+
+@pytest.mark.parametrize(("reason", "kept"), [("Priority", True), ("JobHeldUser", False)])
+def test_other_users_waiting_jobs_are_kept_only_for_a_job_that_is_in_line(reason, kept):
+    cluster = collected(MadeJob(77, "alice", reason=reason), MadeJob(78, "bob", reason="Resources"), *RUNNING)
+    text = "".join(capture.text for capture in cluster.for_owner("77", "alice").captures)
+    assert ("\n78|" in text, "|RUNNING|" in text) == (kept, True)
