@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Service:
         self.port = free_port()
         self.log = folder / "log"
         settings = {"data_dir": folder / "data", "lease_seconds": 4, "web_processes": 1, **settings}
+        settings.setdefault("summary_hour", (datetime.now(UTC).hour + 12) % 24)  # or a survey might join the test
         self.data = Path(settings["data_dir"])
         self.environment = environment_with(**settings) | ({} if program else {"PYTHONPATH": str(ROOT)})
         self.program = program or [sys.executable, "-m", "jobexplain"]
