@@ -26,7 +26,8 @@ def stated_reason(snapshot: Snapshot) -> Iterator[Finding]:
     Add the output of the commands that the report lists, and it can name the node, job or limit.
     """
     for job in snapshot.subjects(SlurmJob):
-        if job.phase == "waiting" and not is_explained(snapshot, job):
+        # The log notes a heterogeneous job's submission under its plain number, and all else under its parts'.
+        if job.phase == "waiting" and not snapshot.get(SlurmJob, f"{job.id}+0") and not is_explained(snapshot, job):
             yield against_an_idle_cluster(snapshot, job, reason_finding(snapshot, job))
     yield from _quoted(snapshot)
 

@@ -34,3 +34,11 @@ def test_a_fix_for_an_arrays_waiting_tasks_leaves_the_running_ones_alone():
 
     assert commands(report) == ["scontrol release '7_[3-9]'"]
     assert codes(report) == ["slurm.held"]
+
+
+def test_a_heterogeneous_job_that_has_started_is_not_also_said_to_wait():
+    submitted = "[2026-03-01T08:00:00.100] _slurm_rpc_submit_batch_het_job: JobId=7 usec=900\n"
+    running = "7+0 main solve ada R 0:40 1 n1\n7+1 main solve ada R 0:40 1 n2\n"
+
+    assert "is waiting" in report_of(submitted).verdict.headline
+    assert not [finding for finding in report_of(submitted, running).findings if "is waiting" in finding.title]
