@@ -79,9 +79,10 @@ def verdict_of(question: Question, lead: Finding | None) -> Verdict:
 
 def next_steps(verdict: Verdict, findings: Sequence[Finding]) -> tuple[Step, ...]:
     steps: list[Step] = []
+    reasons: set[str] = set()  # of an array's like tasks, one is example enough
     for finding in findings:
-        reasons = {step.why for step in steps}  # of an array's like tasks, one is example enough
         steps += [step for step in finding.next if step.why not in reasons]
+        reasons.update(step.why for step in finding.next)
     if verdict.cause == "unknown" and not steps:
         scheduler = SCHEDULERS.get(verdict.scheduler or "")
         steps = list(scheduler.next_steps(verdict.job)) if scheduler else []

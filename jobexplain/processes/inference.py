@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from jobexplain.processes.node import Node
 from jobexplain.processes.programs import has_terminal, program_of
-from jobexplain.processes.roles import EXTERN_SLEEP, MPI_LAUNCHERS
+from jobexplain.processes.roles import EXTERN_SLEEP, MPI_LAUNCHERS, NODE_LAUNCHERS
 
 _SESSION = re.compile(r"sshd(?:-session)?: (?P<user>[^\s@]++)(?:@(?P<tty>\S++)| \[priv\])")
-_NODE_LAUNCHERS = ("orted", "prted", "hydra_pmi_proxy", "pmi_proxy")
 _MOST_ARGUMENTS = 40
 _NEAREST_RANK = 200  # a step daemon starts its tasks at once, so their PIDs follow its own closely
 
@@ -92,7 +91,7 @@ def _note(node: Node, seen: _Seen) -> None:
         seen.by_name[("terminal", session["tty"]) if session["tty"] else ("sshd", session["user"])] = node
     elif command.startswith("-") and has_terminal(process):
         seen.by_name["terminal", process.tty] = node
-    elif program in _NODE_LAUNCHERS or (program in MPI_LAUNCHERS and " " not in command):
+    elif program in NODE_LAUNCHERS or (program in MPI_LAUNCHERS and " " not in command):
         seen.launchers[process.user, ""] = node
     elif program in MPI_LAUNCHERS:
         for word in command.split(maxsplit=_MOST_ARGUMENTS)[1:_MOST_ARGUMENTS]:

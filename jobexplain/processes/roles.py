@@ -15,7 +15,8 @@ def _names(text: str) -> frozenset[str]:
 EXTERN_SLEEP = "sleep 100000000"  # keeps Slurm's extern step alive
 SHELLS = _names("sh bash dash zsh ksh csh tcsh fish ash")
 MPI_LAUNCHERS = _names("mpirun mpiexec mpiexec.hydra orterun prterun mpirun.openmpi mpiexec.openmpi mpirun.mpich")
-RANK_STARTERS = MPI_LAUNCHERS | _names("slurmstepd orted prted hydra_pmi_proxy pmi_proxy qrsh_starter")
+NODE_LAUNCHERS = _names("orted prted hydra_pmi_proxy pmi_proxy")
+RANK_STARTERS = MPI_LAUNCHERS | NODE_LAUNCHERS | _names("slurmstepd qrsh_starter")
 _LAUNCHERS = RANK_STARTERS | _names(
     "srun salloc sbatch slurm_script prte hydra_bstrap_proxy mpispawn "
     "mpirun_rsh mpd aprun jsrun ibrun palsd charmrun qrsh qlogin sge_shepherd sge_coshepherd pbs_demux "

@@ -1,6 +1,7 @@
 """Errors of a scheduler's own commands and daemons, which say nothing of how a job stands."""
 
 import re
+import shlex
 from collections.abc import Hashable, Iterator, Mapping
 
 from jobexplain.model.fact import Fact
@@ -38,9 +39,11 @@ def complaint_reader(scheduler: str, title: str, meanings: Mapping[str, Meaning]
 
     def read(block: Block) -> Iterator[Complaint]:
         left = {line.text[:_LONGEST_LINE] for line in block.unread()[-_MOST_LINES:]} - {""}
+        if not left:
+            return
         text = "\n".join(left)
         for rank, (pattern, meaning) in enumerate(meanings.items()):
-            if not (left and re.search(pattern, text, re.MULTILINE)):
+            if not re.search(pattern, text, re.MULTILINE):
                 continue
             searched = ((line, re.search(pattern, line.text[:_LONGEST_LINE])) for line in block.unread()[-_MOST_LINES:])
             if found := [(line, match) for line, match in searched if match]:
@@ -72,7 +75,7 @@ def complaints(snapshot: Snapshot) -> Iterator[Finding]:
     job_id = own[0] if len(own) == 1 else None if jobs else complaint.job
     said = say_quotation(complaint.message)
     unquoted = complaint.message and "{message}" not in meaning.says
-    filled = meaning.filled({"message": said}, {"job": job_id or "JOBID"})
+    filled = meaning.filled({"message": said}, {"job": shlex.quote(job_id or "JOBID")})
     yield Finding(
         cause=meaning.cause,
         scheduler=complaint.scheduler,

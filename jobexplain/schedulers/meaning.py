@@ -1,6 +1,5 @@
 """One of a scheduler's own messages in plain words."""
 
-import shlex
 from collections.abc import Mapping
 from typing import Self
 
@@ -27,13 +26,14 @@ class Meaning(Struct, frozen=True):
     confidence: Confidence = "likely"  # a reason is only what the last attempt to schedule hit
 
     def filled(self, words: Mapping[str, str], arguments: Mapping[str, str]) -> Self:
-        """With `words` in its sentence, and `arguments` in its commands, quoted for a shell."""
-        quoted = {name: shlex.quote(value) for name, value in arguments.items()}
+        """With `words` in its texts, and `arguments`, which the caller has quoted for a shell, in its commands."""
         return structs.replace(
             self,
             says=self.says.format_map(words),
+            detail=self.detail.format_map(words),
             fixes=tuple(
-                structs.replace(fix, command=fix.command and fix.command.format_map(quoted)) for fix in self.fixes
+                Fix(fix.who, fix.text.format_map(words), fix.command and fix.command.format_map(arguments))
+                for fix in self.fixes
             ),
-            next=tuple(structs.replace(step, command=step.command.format_map(quoted)) for step in self.next),
+            next=tuple(structs.replace(step, command=step.command.format_map(arguments)) for step in self.next),
         )

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from msgspec import structs
 
-from jobexplain.model.findings import Evidence, Finding, Fix, Step
+from jobexplain.model.findings import Evidence, Finding, Step
 from jobexplain.schedulers.meaning import Meaning
 from jobexplain.schedulers.pbs.facts import PbsJob
 from jobexplain.text.phrases import say_job
@@ -49,6 +49,7 @@ def finding_of(meaning: Meaning, job: PbsJob | None, evidence: tuple[Evidence, .
     quoted = {
         name: shlex.quote(word) for name, word in {"job": number or "JOBID", "queue": queue or "QUEUE", **words}.items()
     }
+    filled = meaning.filled(said, quoted)
     return Finding(
         cause=meaning.cause,
         scheduler="pbs",
@@ -56,14 +57,11 @@ def finding_of(meaning: Meaning, job: PbsJob | None, evidence: tuple[Evidence, .
         severity="note" if meaning.cause in ("unknown", "healthy") else "blocker",
         confidence=meaning.confidence,
         action=meaning.action,
-        title=f"{say_job(number)} {meaning.says.format_map(said)}.",
-        detail=meaning.detail.format_map(said).strip(),
+        title=f"{say_job(number)} {filled.says}.",
+        detail=filled.detail.strip(),
         evidence=evidence,
-        fixes=tuple(
-            Fix(fix.who, fix.text.format_map(said), fix.command and fix.command.format_map(quoted))
-            for fix in meaning.fixes
-        ),
-        next=tuple(structs.replace(step, command=step.command.format_map(quoted)) for step in meaning.next),
+        fixes=filled.fixes,
+        next=filled.next,
         root=said["queue"] if queue and "{queue}" in meaning.says else None,
     )
 

@@ -62,7 +62,7 @@ def node_reason(snapshot: Snapshot, hosts: Sequence[str]) -> tuple[str | None, l
     """Why these nodes are out, in a sentence. The first reason in a log is the cause, and later ones follow from it."""
     for entry in logged_of_nodes(snapshot, hosts, "node reason", "node failed to boot"):
         words = (
-            f"{say_quotation(entry.value or '')}"
+            say_quotation(entry.value or "")
             if entry.kind == "node reason"
             else f"no boot within {entry.value} s (`ResumeTimeout`)"
         )

@@ -4,8 +4,6 @@ import math
 import re
 import shlex
 
-from msgspec import structs
-
 from jobexplain.model.findings import Finding
 from jobexplain.model.snapshot import Snapshot
 from jobexplain.schedulers.meaning import Meaning
@@ -57,7 +55,7 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         "partition": shlex.quote(job.queue or "PARTITION"),
     }
     request = _request(job) if meaning.cause in _HANG_ON_THE_REQUEST else {}
-    steps = () if snapshot.live and meaning.cause != "unknown" else meaning.next
+    filled = meaning.filled(words, values)
     return Finding(
         cause=meaning.cause,
         scheduler="slurm",
@@ -65,13 +63,11 @@ def reason_finding(snapshot: Snapshot, job: SlurmJob) -> Finding:
         severity="note" if meaning.cause == "unknown" else "blocker",
         confidence=meaning.confidence,
         action=meaning.action,
-        title=f"{say_job(job.id)} {meaning.says.format_map(words)}.",
-        detail=sentences(job.reason and f"Slurm's reason is `{job.reason}`.", _say_request(request), meaning.detail),
+        title=f"{say_job(job.id)} {filled.says}.",
+        detail=sentences(job.reason and f"Slurm's reason is `{job.reason}`.", _say_request(request), filled.detail),
         evidence=snapshot.cite(*map(job.at, ("reason", "state", *request, "qos", "queue"))),
-        fixes=tuple(
-            structs.replace(fix, command=fix.command and fix.command.format_map(values)) for fix in meaning.fixes
-        ),
-        next=tuple(structs.replace(step, command=step.command.format_map(values)) for step in steps),
+        fixes=filled.fixes,
+        next=() if snapshot.live and meaning.cause != "unknown" else filled.next,
         hosts=expand(nodes),
         root=next((words[name] for name in ("qos", "account", "partition") if f"{{{name}}}" in meaning.says), None),
     )

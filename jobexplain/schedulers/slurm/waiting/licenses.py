@@ -26,7 +26,7 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
     short = [
         (found, count)
         for found, count in known
-        if found and found.free is not None and found.free - sum(_set_aside(case, found).values()) < count
+        if found and found.free is not None and found.free - sum(kept for _, kept in _set_aside(case, found)) < count
     ]
     if "|" in (case.job.licenses or ""):  # any one will do
         short = sorted(short, key=lambda pair: pair[1] > (pair[0].total or 0))[: len(short) == len(asked)]
@@ -68,26 +68,25 @@ def short_of_licenses(case: Case) -> Iterator[Finding]:
 
 def _reserved(case: Case, license_: License, needs: str) -> Finding:
     """Slurm lists reserved licences as free."""
-    name, count = next(iter(_set_aside(case, license_).items()))
-    reservation = case.snapshot.get(Reservation, name)
-    until = f" until {case.when(reservation.end)}" if reservation and reservation.end else ""
+    reservation, count = _set_aside(case, license_)[0]
+    until = f" until {case.when(reservation.end)}" if reservation.end else ""
     return case.finding(
         "license",
         "wait",
-        f"needs {needs}, but reservation {name} keeps {count} of the {license_.total}{until}",
+        f"needs {needs}, but reservation {reservation.name} keeps {count} of the {license_.total}{until}",
         ["If you just wait, it can start when the reservation ends, or when other jobs give enough back."],
-        lines=[case.job.at("licenses"), license_.at("total"), reservation.line if reservation else None],
+        lines=[case.job.at("licenses"), license_.at("total"), reservation.line],
         fixes=[Fix("wait", "Wait for the licences to come free.", "scontrol show reservation")],
         confidence="likely",
         root=f"licence {license_.name}",
     )
 
 
-def _set_aside(case: Case, license_: License) -> dict[str, int]:
+def _set_aside(case: Case, license_: License) -> list[tuple[Reservation, int]]:
     """How many each running reservation keeps from the job. Its own jobs may use them, so Slurm must agree."""
     reservations = case.snapshot.all(Reservation) if case.shown == "license" else ()
     others = (other for other in reservations if other.active and other.name != case.job.reservation)
-    return {other.name: count for other in others if (count := _listed(other.licenses).get(license_.name))}
+    return [(other, count) for other in others if (count := _listed(other.licenses).get(license_.name))]
 
 
 def _listed(licenses: str | None) -> dict[str, int]:

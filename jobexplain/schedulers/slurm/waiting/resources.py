@@ -36,6 +36,7 @@ def busy(case: Case) -> Iterator[Finding]:
     # On a large cluster, a job that is not next in line will not follow the jobs that run now.
     near = case.shown == "resources_busy" or sum(len(part.pool.nodes) for part in trial.open) <= _FEW_NODES
     release = release_of(case.snapshot, trial) if near else None
+    short = _short(case.snapshot, trial)
     needs, lacks = shortage(case.snapshot, trial)
     if release:
         lacks += f"; it waits for {say_jobs(release.jobs)} on {say_nodes(release.nodes)}"
@@ -45,7 +46,7 @@ def busy(case: Case) -> Iterator[Finding]:
     yield case.finding(
         "resources_busy",
         "wait",
-        f"needs {needs}{_choice(trial, _short(case.snapshot, trial))} in {case.where}, but {lacks}",
+        f"needs {needs}{_choice(trial, short)} in {case.where}, but {lacks}",
         [
             "If you just wait, it can start once running jobs have made room, which may be before their time limits.",
             f"Also suited, but out of service: {say_pools(case.snapshot, out)}." if out else "",
@@ -54,7 +55,7 @@ def busy(case: Case) -> Iterator[Finding]:
         ],
         lines=[
             case.job.at("tres"),
-            *(line for node in nodes for line in _use_of(node, _short(case.snapshot, trial))),
+            *(line for node in nodes for line in _use_of(node, short)),
             *(job.line for job in (release.jobs[:4] if release else ())),
         ],
         fixes=[wait(case), move_partition(case)],
